@@ -1,0 +1,1 @@
+"""Methods that describe data by representatives: centroids, neighbours, boxes."""

@@ -1,0 +1,1 @@
+"""The engine: parameters, the algorithm protocol, runs with their history, and experiment files."""

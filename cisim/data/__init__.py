@@ -1,0 +1,1 @@
+"""Datasets, generators, scaling and file formats."""

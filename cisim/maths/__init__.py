@@ -1,0 +1,1 @@
+"""Small mathematical parts that several algorithms share."""

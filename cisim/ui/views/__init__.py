@@ -1,0 +1,1 @@
+"""One view per algorithm, composed from the shared plots."""
