@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "\\N"})
 # These are gaps among numbers, but among labels "none" and "-" are labels.
@@ -26,6 +27,7 @@ _DATE = re.compile(rf"(?:[a-z]{{3,9}}, )?(?:{_DAY})(?:(?:t|,? ){_TIME})?|{_TIME}
 
 _LONGEST_VALUE = 400  # Longer cells are prose, and the patterns need not be tried on them.
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
+_PLAIN_SIGNS = str.maketrans("−–－＋．，％", "---+.,%")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -33,7 +35,7 @@ def number(cell: str, decimal: str) -> float | None:
     """The value of a cell as people write numbers: `−1 234,5`, `$1,200`, `(35)`, `12%`. None if it is not one."""
     if len(cell) > _LONGEST_VALUE:
         return None
-    text = tidy(cell).replace("−", "-").replace("–", "-")
+    text = tidy(cell).translate(_PLAIN_SIGNS)
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]
     dressed = _DRESSED.fullmatch(text)
@@ -72,7 +74,7 @@ def is_value(cell: str) -> bool:
 
 def tidy(cell: str) -> str:
     """A cell without stray or invisible spaces."""
-    return " ".join((cell if cell.isascii() else cell.translate(_INVISIBLE)).split())
+    return " ".join((cell if cell.isascii() else unicodedata.normalize("NFC", cell.translate(_INVISIBLE))).split())
 
 
 def needs_guard(text: str) -> bool:

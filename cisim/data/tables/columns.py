@@ -25,6 +25,7 @@ _ID_NAME = re.compile(r"(.* )?(id|uuid)|id .*|unnamed 0")
 _COUNTER_NAME = re.compile(
     r"|index|idx|no|nr|n°|nº|row ?names?|(row|obs|case|record|serial|sample|sample code|s|sl|sr)( ?(no|number))?"
 )
+_DATE_NAMES = ("date", "data", "datum", "fecha")
 _WITH_UNIT = re.compile(r"(.*\d) ?([^\d\s.,]{1,5})")
 
 
@@ -134,7 +135,10 @@ def _number_column(name: str, numbers: Numbers, blocks: list[str], grid: Grid) -
     if any("%" in block for block in blocks):
         grid.notes.append(f"Percentages in {name!r} were read as fractions: 50% is 0.5.")
     values = numbers.values
-    packed_date = "date" in words_of(name).split() and bool(((values > 1e7) & (values < 3e7)).all())
+    # A date may come as 20241231, or as a spreadsheet's count of days.
+    packed_date = words_of(name) in _DATE_NAMES and bool(
+        ((values > 1e7) & (values < 3e7)).all() or ((values > 25_000) & (values < 60_000) & (values % 1 == 0)).all()
+    )
     return Column(name, "date" if packed_date else "number", values)
 
 

@@ -14,6 +14,7 @@ DECLARATION = "# cisim: "
 _MOST_FOOTER_ROWS = 12
 _MOST_JUDGED_COLUMNS = 60
 _COMMENT_MARKS = ("#", "%", "//")
+_UNIT = re.compile(r"\s*(\(\D+\)|\[\D+\]|[kcm]?[mgsl]|%|°[CF]|EUR|USD)\s*")
 _TOTAL = re.compile(r"(grand |sub)?(totals?|totale|sum|summe|suma|soma|gesamt|mean|average|avg|median):?", re.I)
 
 
@@ -59,7 +60,7 @@ class _Shape:
         self.extent = max(map(_extent, self.rows[len(self.rows) // 3 :]))
         self.usual = usual
         """How many cells of a row are filled, as a rule."""
-        judged = self.rows[len(self.rows) // 3 :][-30:] if len(self.rows) > 2 else self.rows[-1:]
+        judged = self.rows[len(self.rows) // 3 :][-30:] if len(self.rows) > 2 else self.rows
         self.valued = [j for j in range(min(self.width, _MOST_JUDGED_COLUMNS)) if _holds_values(judged, j)]
         """The columns of numbers or dates."""
 
@@ -237,7 +238,7 @@ def _first_row(sample: list[Record], header: int | None, first: int, shape: _Sha
             whole = shape.is_full(cells) and len(cells) == shape.width
             belongs = (whole or (values > 0 and not words)) and not cells[0].rstrip().endswith(":")
         else:
-            belongs = values > 0 or words < min(2, len(shape.valued) + 1)
+            belongs = values > 0 or (words < 2 and not any(map(_UNIT.fullmatch, cells)))
         if not belongs or (header is None and shape.is_remark(cells)):
             break
         start -= 1
@@ -306,6 +307,8 @@ def _is_footer(cells: list[str], shape: _Shape) -> bool:
         return j in shape.valued and len(cells) != shape.width and words > values - 1 and words > 0
     if len(cells) == shape.width and shape.is_full(cells):
         return words >= 2 and not values
+    if len(cells) == shape.width and j not in shape.valued and not re.search(r"[\s:]", opening):
+        return False  # A label whose numbers are missing.
     return not values or (j in shape.valued and words >= values)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from cisim.aliases import Floats
 from cisim.data.dataset import LARGEST_VALUE
-from cisim.data.tables.cells import is_gap, number
+from cisim.data.tables.cells import MISSING, is_gap, number
 from cisim.data.tables.grid import JOINT, Grid, ReadOptions, quoted
 from cisim.errors import Problem
 
@@ -39,11 +39,13 @@ def decimal_marks(grid: Grid, names: list[str], options: ReadOptions, tick: Call
         findings.append(_witness(blocks))
     proven = {mark for mark, _ in findings if mark}
     marks: list[str | None] = []
-    for name, (mark, doubt) in zip(names, findings, strict=True):
+    for name, blocks, (mark, doubt) in zip(names, grid.blocks, findings, strict=True):
         if mark is None and doubt is not None:
             row, cell = doubt
             where = f"{quoted(cell)} in {name!r} (line {grid.lines[row]})"
             mark = _settle("," if "," in cell else ".", proven, options.separator)
+            if mark == "," and "." in cell and _always_marked(blocks):
+                mark = None
             if mark is None:
                 raise Problem(
                     f"{where} could be {number(cell, '.'):g} or {number(cell, ','):g}. "
@@ -56,6 +58,11 @@ def decimal_marks(grid: Grid, names: list[str], options: ReadOptions, tick: Call
                 )
         marks.append(mark)
     return marks
+
+
+def _always_marked(blocks: list[str]) -> bool:
+    """A bare 950 among 1.200 and 3.400 shows that the point groups thousands; without one it may not."""
+    return not any(cell.strip().isdecimal() for cell in blocks[0].split(JOINT))
 
 
 def _marked_cells(blocks: list[str]) -> Iterator[tuple[int, str]]:
@@ -122,6 +129,10 @@ def _block_values(block: str, mark: str, only_mark: bool) -> Floats:
         cells = (block if mark == "." else block.replace(",", ".")).split(JOINT)
         try:
             return np.fromiter(map(float, cells), np.float64, len(cells))
+        except ValueError:
+            pass
+        try:
+            return np.array([math.nan if cell in MISSING else float(cell) for cell in cells])
         except ValueError:
             pass
     cells = block.split(JOINT)

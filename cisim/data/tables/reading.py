@@ -22,12 +22,8 @@ DETECT = ReadOptions()
 _SPLIT_SHARE = 0.6  # Of the time, about this much goes on splitting and the rest on converting.
 _NOT_TEXT = "It is not a table: neither text nor an .xlsx workbook. If it is text, choose its encoding."
 _OTHER_FORMAT = re.compile(r'\s*(<(\?xml|!doctype|html|table)|\{\\rtf|%PDF-|(\[\s*)?\{\s*"|\[\s*\[)', re.I)
-# Left to choose among every code page, the library often prefers an obscure one for a few accents.
-_ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
-    *("cp932", "cp949", "gb18030", "big5"),
-]
+# Offered more code pages, the library takes valid UTF-8 with a few accents for Korean or Cyrillic.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250"]
 
 
 def read_table(path: PathLike, options: ReadOptions = DETECT, progress: Progress = silent) -> Table:
@@ -69,7 +65,7 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
             raise Problem(f"The file is not {encoding} text. Choose another encoding.") from error
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=0.5).best()
+    match = from_bytes(content, cp_isolation=_ENCODINGS).best()
     if match is None:
         raise Problem(_NOT_TEXT)
     return str(match), match.encoding

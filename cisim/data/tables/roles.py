@@ -20,6 +20,7 @@ _TARGET_NAMES = [
 ]
 _OUTPUT_NAME = re.compile(r"(y|output) ?1?")
 _LIKELY_NAME = re.compile(r"(sale |selling |house )?price|medv|mpg|quality|response|result")
+_REMARK_NAME = re.compile(r"(remark|comment|note)s?")
 _CALENDAR_NAME = re.compile(r"year|month|day")
 
 
@@ -34,6 +35,11 @@ def unfit(column: Column) -> str | None:
     return None
 
 
+def are_fellow_outputs(column: Column, target: Column) -> bool:
+    """Y2 is no feature for Y1: it is not known when a prediction is wanted."""
+    return all(re.fullmatch(r"(y|output) ?\d", words_of(each.name)) for each in (column, target))
+
+
 def guess_target(columns: Sequence[Column], header: bool, row_labels: bool) -> int | None:
     """By name where there is a telling one; else the last column, unless the class plainly stands elsewhere."""
     fit = [j for j, column in enumerate(columns) if unfit(column) is None]
@@ -44,6 +50,8 @@ def guess_target(columns: Sequence[Column], header: bool, row_labels: bool) -> i
                 return j
     if len(fit) < 2:
         return None
+    if len(fit) > 2 and _REMARK_NAME.fullmatch(names[fit[-1]]):
+        fit.pop()
     last = fit[-1]
     # A y that follows an x and is not last is a coordinate.
     for j in fit:

@@ -11,7 +11,7 @@ from cisim.data.tables.declaration import Declaration
 from cisim.data.tables.delimited import SEPARATORS
 from cisim.data.tables.encoding import complete_rows, encode
 from cisim.data.tables.grid import ReadOptions, counted
-from cisim.data.tables.roles import guess_target, unfit
+from cisim.data.tables.roles import are_fellow_outputs, guess_target, unfit
 from cisim.errors import Problem, unknown
 
 
@@ -46,6 +46,8 @@ class Table:
         held_out = self._targets(target)
         if target is not None and not supervised and not self._has_classes(target):
             held_out = []
+        elif target is not None and not self.declared:
+            held_out += [j for j, each in enumerate(self.columns) if are_fellow_outputs(each, self.columns[target])]
         return [j for j in range(len(self.columns)) if j not in held_out and self._unfit(j) is None]
 
     def column_index(self, column: str | int) -> int:
@@ -109,8 +111,8 @@ class Table:
         features = set(summary["features"])
         rows = [("#", "column", "kind", "missing", "mean", "use")]
         for j, column in enumerate(self.columns):
-            use = "feature" if column.name in features else f"left out: {self._unfit(j)}"
-            if column.name == summary["target"] or (column.name not in features and self._unfit(j) is None):
+            use = "feature" if column.name in features else f"left out: {self._unfit(j) or 'it is an output'}"
+            if column.name == summary["target"]:
                 use = "target"
             mean = "" if column.mean is None else f"{column.mean:.6g}"
             name = column.name if column.name.isprintable() else repr(column.name)

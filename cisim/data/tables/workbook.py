@@ -41,7 +41,7 @@ def open_sheet(content: bytes, wanted: str | None, progress: Progress) -> Sheet:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             members = _sheet_members(archive)
-            book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+            book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
             sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             names = tuple(sheet.name for sheet in sheets)
             if wanted is not None and wanted not in names:
