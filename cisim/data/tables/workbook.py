@@ -41,7 +41,7 @@ def open_sheet(content: bytes, wanted: str | None, progress: Progress) -> Sheet:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             members = _sheet_members(archive)
-            book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+            book = CalamineWorkbook.from_filelike(io.BytesIO(content))
             sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             names = tuple(sheet.name for sheet in sheets)
             if wanted is not None and wanted not in names:
@@ -50,7 +50,7 @@ def open_sheet(content: bytes, wanted: str | None, progress: Progress) -> Sheet:
             filled: list[CalamineSheet] = []
             for name in [wanted] if wanted is not None else visible or names:
                 _check_range(archive, members[name], name, part(progress, 0, 0.3))
-                sheet = book.get_sheet_by_name(name)
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
                 # A cover sheet has a line or a column of remarks.
                 if sheet.height > 1 and sheet.width > 1:
                     filled = [sheet]
