@@ -14,7 +14,7 @@ DECLARATION = "# cisim: "
 _MOST_FOOTER_ROWS = 12
 _MOST_JUDGED_COLUMNS = 60
 _COMMENT_MARKS = ("#", "%", "//")
-_UNIT = re.compile(r"\s*(\(\D+\)|\[\D+\]|[kcm]?[mgsl]|%|°[CF]|EUR|USD)\s*")
+_UNIT = re.compile(r"\s*(\(\D+\)|\[\D+\]|[kcm]?[mgsl]|%|-|°[CF]|EUR|USD)\s*")
 _TOTAL = re.compile(r"(grand |sub)?(totals?|totale|sum|summe|suma|soma|gesamt|mean|average|avg|median):?", re.I)
 
 
