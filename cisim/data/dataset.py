@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cisim.aliases import Array, Bools, Floats, Ints
-from cisim.errors import Problem
+from cisim.errors import Problem, unknown
 
 Label = str | int | float | bool
 
@@ -99,10 +99,6 @@ class Dataset:
         index = {label: i for i, label in enumerate(dict.fromkeys([*self.declared_classes, *present.tolist()]))}
         return tuple(index), np.array([index[label] for label in present.tolist()], np.int64)[inverse]
 
-    def labels(self, codes: Ints) -> Array:
-        """The labels that `codes` stand for."""
-        return np.array(self.classes)[codes]
-
     @cached_property
     def extent(self) -> Floats:
         """Rows of lowest and highest values of each feature, then of a numeric target, that the plot covers.
@@ -147,6 +143,29 @@ class Dataset:
     def without(self, rows: Bools) -> "Dataset":
         """A copy without the rows marked True."""
         return self.replaced(X=self.X[~rows], y=None if self.y is None else self.y[~rows], ids=self.ids[~rows])
+
+    def following(self, old: "Dataset") -> "Dataset":
+        """This data as an edit of `old`: classes keep their order, and rows seen before keep their identity."""
+        if self.X.shape[1] != old.X.shape[1]:
+            return self
+        known = dict(zip((row.tobytes() for row in old.X), old.ids.tolist(), strict=True))
+        first = int(old.ids.max(initial=-1)) + 1
+        ids = [known.pop(row.tobytes(), first + i) for i, row in enumerate(self.X)]
+        same_kind = old.has_classes and self.numeric_target == old.numeric_target
+        return self.replaced(ids=ids, features=old.features, classes=old.classes if same_kind else ())
+
+    def aimed_at(self, target: str | int) -> "Dataset":
+        """The same table with another column, named or numbered from 1, as its target."""
+        names = [*self.features, *([] if self.y is None else [self.target])]
+        numbered = {str(number): name for number, name in enumerate(names, 1)}
+        name = str(target) if str(target) in names else numbered.get(str(target))
+        if name is None:
+            raise unknown("column", str(target), names)
+        if name not in self.features:
+            return self
+        column = self.features.index(name)
+        others = [feature for feature in self.features if feature != name]
+        return Dataset(np.delete(self.X, column, 1), self.X[:, column], features=others, target=name, name=self.name)
 
 
 def reads_as_classes(numbers: Array) -> bool:
