@@ -4,7 +4,7 @@ from artlib.optimized.backends.cpp.FuzzyARTMAP import FuzzyARTMAP
 import cisim
 from tests.benchmarks.case import Case
 
-DELTA = 1e-10  # artlib commits the samples that cisim rejects; at its own default there are none, so the work is equal.
+DELTA = 1e-10  # artlib's default. No sample is rejected at it, so both sides learn the same weights.
 
 
 def prepare():
