@@ -137,6 +137,7 @@ class InferenceState(State):
 class Inference(Algorithm[InferenceParams, InferenceState]):
     Parameters = InferenceParams
     round_name = "stage"
+    retells = True
 
     def __init__(self, params: InferenceParams, data: Dataset | None, seed: int, held_out: Bools | None = None) -> None:
         super().__init__(params, data, seed, held_out)

@@ -33,7 +33,7 @@ class Term(Value):
 
     name: Name
     shape: str
-    parameters: tuple[Number, ...] = Field((), max_length=2000)
+    parameters: tuple[Number, ...] = Field(default=(), max_length=2000)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -52,7 +52,7 @@ class Variable(Value):
     name: Name
     low: Number = 0
     high: Number = 1
-    unit: str = Field("", max_length=20)
+    unit: str = Field(default="", max_length=20)
     terms: tuple[Term, ...] = Field(min_length=1, max_length=MOST_RULES)
 
     @model_validator(mode="after")
