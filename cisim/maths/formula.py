@@ -82,13 +82,19 @@ class Constraints:
 
     def violation(self, X: Floats) -> Floats:
         """By how much each row of X misses, summed over the comparisons: 0 if it is feasible, NaN if undefined."""
-        total = np.zeros(len(X))
         with np.errstate(all="ignore"):
-            for sides, signs in self._chains:
-                for sign, (left, right) in zip(signs, pairwise(side(X.T) for side in sides), strict=True):
-                    excess = right - left if isinstance(sign, ast.GtE) else left - right
-                    total += np.maximum(abs(excess) - EQUAL_WITHIN if isinstance(sign, ast.Eq) else excess, 0)
-        return total
+            return sum((np.maximum(excess, 0) for excess in self._excesses(X)), np.zeros(len(X)))
+
+    def excess(self, X: Floats) -> Floats:
+        """The largest miss, which is negative inside the feasible region and so crosses 0 at its edge."""
+        with np.errstate(all="ignore"):
+            return reduce(np.maximum, self._excesses(X), np.full(len(X), -np.inf))
+
+    def _excesses(self, X: Floats) -> Iterator[Floats]:
+        for sides, signs in self._chains:
+            for sign, (left, right) in zip(signs, pairwise(side(X.T) for side in sides), strict=True):
+                excess = right - left if isinstance(sign, ast.GtE) else left - right
+                yield abs(excess) - EQUAL_WITHIN if isinstance(sign, ast.Eq) else excess
 
 
 @contextmanager

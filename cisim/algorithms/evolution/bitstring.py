@@ -77,7 +77,7 @@ def whole_numbers(genes: Bits, k: int, gray: bool) -> Ints:
     runs = genes.reshape(-1, k)
     v = np.empty(len(runs), dtype=np.int64)
     for i in range(len(runs)):
-        number = 0
+        number = np.int64(0)
         for j in range(k):
             number |= np.int64(runs[i, j]) << ((k - 1 - j) & 63)
         if gray:  # Each binary digit is the parity of the Gray digits up to it.

@@ -123,7 +123,7 @@ class GaFunction(Evolution[FunctionParams, FunctionState]):
                 "bits. Use a smaller population or fewer bits.",
                 {"population": MOST_BITS // self.coding.length},
             )
-        self.schema = Schema(params.pattern, self.coding.length) if (params.pattern or "").strip() else None
+        self.schema = Schema(params.pattern, self.coding.length) if params.pattern else None
         if self.constrained:
             self.curves = (*self.curves, Curve("feasible", "share of the population", "Feasible"))
         if self.schema:

@@ -36,7 +36,7 @@ def phases(model: GaFunction, before: FunctionState | None, state: FunctionState
 
 def _short(bits: Bits, around: int = 0, most: int = 30) -> str:
     """Up to `most` bits near the place `around`."""
-    first = max(0, min(around - most // 2, len(bits) - most))
+    first = max(0, min(int(around) - most // 2, len(bits) - most))
     return "…" * (first > 0) + written(bits[first : first + most]) + "…" * (first + most < len(bits))
 
 

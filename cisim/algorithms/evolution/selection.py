@@ -113,4 +113,4 @@ def pair_off(probability: float, key: int, draws: Floats, mates: Ints) -> None:
 
 def fittest(score: Floats, count: int) -> Ints:
     """The `count` highest scores' indices, best first."""
-    return score.argmax(keepdims=True) if count == 1 else np.argsort(-score, kind="stable")[:count]
+    return score.argmax(axis=0, keepdims=True) if count == 1 else np.argsort(-score, kind="stable")[:count]
