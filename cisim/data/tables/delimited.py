@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import Self
 
 from cisim.aliases import Progress, silent
+from cisim.data.dataset import MOST_CELLS
 from cisim.data.tables.cells import is_gap, is_value
-from cisim.data.tables.grid import Record, check_size
+from cisim.data.tables.grid import JOINT, Batch, Record, check_size
 from cisim.data.tables.layout import is_comment
 from cisim.errors import Problem
 
@@ -23,31 +25,93 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _HINT = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.I)
 _WORD = re.compile(r'"((?:[^"\\]|\\.|"")*)"(?!\S)|(\S+)')
 _WIDE_SPACE = re.compile(r"\s{2,}|\t")
+_PADDING = re.compile(f"{JOINT} +")
 _ANY_SEPARATOR = re.compile(r'[\t;,|"]')
 
 
-def lines_of(text: str, progress: Progress = silent) -> Iterator[str]:
+def lines_of(text: str, progress: Progress = silent, stop: int | None = None) -> Iterator[str]:
     """The lines with their endings, cut a piece at a time so that they are never all in memory."""
-    start = 0
-    while start < len(text):
+    for piece in _pieces(text, 0, len(text) if stop is None else stop, progress):
+        yield from io.StringIO(piece, newline="")
+
+
+def _pieces(text: str, start: int, stop: int, progress: Progress) -> Iterator[str]:
+    while start < stop:
         progress(start / len(text))
-        ending = _LINE_END.search(text, start + _PIECE)
-        end = ending.end() if ending else len(text)
-        yield from io.StringIO(text[start:end], newline="")
+        end = min(_end_of_line(text, start + _PIECE), stop)
+        yield text[start:end]
         start = end
 
 
-def records(text: str, separator: str, progress: Progress = silent) -> Iterator[Record]:
-    found = _split(lines_of(text, progress), separator)
-    return islice(found, 1, None) if _HINT.match(text) else found
+def _end_of_line(text: str, at: int) -> int:
+    ending = _LINE_END.search(text, at)
+    return ending.end() if ending else len(text)
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterator[Record]:
+class Records:
+    """The records of a text: one at a time while the layout is being found, and then the `rest` in batches."""
+
+    def __init__(self, text: str, separator: str, progress: Progress = silent) -> None:
+        # Below the last quote every line is one record, so the pieces there can be split on their own.
+        plain = _end_of_line(text, max(text.rfind('"'), 0))
+        self._separator = separator
+        self._current = _split(lines_of(text, progress, plain), separator)
+        self._later = _numbered_pieces(text, plain, progress)
+        if _HINT.match(text):
+            next(self._current)
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Record:
+        while (record := next(self._current, None)) is None:
+            lines, piece = next(self._later)
+            self._current = _split(io.StringIO(piece), self._separator, lines.start)
+        return record
+
+    def rest(self) -> Iterator[Record | Batch]:
+        yield from self._current
+        for lines, piece in self._later:
+            if batch := _batch(piece, lines, self._separator):
+                yield batch
+            else:
+                yield from _split(io.StringIO(piece), self._separator, lines.start)
+
+
+def _numbered_pieces(text: str, start: int, progress: Progress) -> Iterator[tuple[range, str]]:
+    """The pieces from `start` on, with the numbers of their lines, each of which ends in a line feed."""
+    if start == len(text):
+        return
+    first = 1 + text.count("\n", 0, start) + text.count("\r", 0, start) - text.count("\r\n", 0, start)
+    for written in _pieces(text, start, len(text), progress):
+        piece = written.replace("\r\n", "\n").replace("\r", "\n") if "\r" in written else written
+        piece = piece if piece.endswith("\n") else piece + "\n"
+        lines = range(first, first + piece.count("\n"))
+        yield lines, piece
+        first = lines.stop
+
+
+def _batch(piece: str, lines: range, separator: str) -> Batch | None:
+    """Split many lines without quotes in one call. None unless they all have as many cells."""
+    if separator == ALIGNED or len(lines) < 8:
+        return None
+    # Each line gains a last cell that marks its end.
+    marked = piece.replace("\n", separator + JOINT + separator)
+    cells = marked.split() if separator == BLANKS else marked.split(separator)[:-1]
+    width = cells.index(JOINT)
+    stride = width + 1
+    if not width or len(cells) != len(lines) * stride or cells[width::stride].count(JOINT) != len(lines):
+        return None
+    blocks = [JOINT.join(cells[j::stride]) for j in range(width)]
+    return Batch(lines, [_PADDING.sub(JOINT, block).lstrip(" ") if " " in block else block for block in blocks])
+
+
+def _split(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[Record]:
     if separator == BLANKS:
-        return enumerate(map(_words, lines), 1)
+        return enumerate(map(_words, lines), first)
     if separator == ALIGNED:
-        return enumerate((_WIDE_SPACE.split(line.strip()) for line in lines), 1)
-    return _separated(lines, separator)
+        return enumerate((_WIDE_SPACE.split(line.strip()) for line in lines), first)
+    return _separated(lines, separator, first)
 
 
 def _words(line: str) -> list[str]:
@@ -56,7 +120,7 @@ def _words(line: str) -> list[str]:
     return [bare or inside.replace('""', '"').replace('\\"', '"') for inside, bare in _WORD.findall(line)]
 
 
-def _separated(lines: Iterable[str], separator: str) -> Iterator[Record]:
+def _separated(lines: Iterable[str], separator: str, first: int) -> Iterator[Record]:
     latest = ""
 
     def watched() -> Iterator[str]:
@@ -67,15 +131,15 @@ def _separated(lines: Iterable[str], separator: str) -> Iterator[Record]:
 
     # Only a strict reader notices a quote that is never closed.
     reader = csv.reader(watched(), delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
+    line = first
     while True:
         try:
             for cells in reader:
                 yield line, cells
-                line = reader.line_num + 1
+                line = first + reader.line_num
             return
         except csv.Error as error:
-            if reader.line_num > line or latest.count('"') % 2:
+            if first + reader.line_num > line + 1 or latest.count('"') % 2:
                 raise Problem(f'Line {line} opens a quote (") that is not closed. Close or remove it.') from error
             try:
                 # Text after a closing quote, as in `"a" ,b`, does no harm within one line.
@@ -137,6 +201,8 @@ def _wholeness(cell: str) -> float:
 
 def refuse_oversized(text: str, separator: str, width: int, progress: Progress) -> None:
     """Refuse by counting characters, which is far quicker than reading rows. Close calls are left to the reading."""
+    if len(text) <= MOST_CELLS:
+        return
     lines = separators = 0
     for start in range(0, len(text), 16 * _PIECE):
         progress(0)

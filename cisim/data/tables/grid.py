@@ -1,9 +1,10 @@
 """What every format is read into: columns of text that have not been given a meaning yet."""
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import groupby, islice
+from typing import Any
 
 from cisim.aliases import Progress
 from cisim.data.dataset import MOST_CELLS
@@ -15,6 +16,18 @@ JOINT = "\0"  # Text that holds it is refused as binary, so it can stand between
 
 Record = tuple[int, list[str]]
 """The line that a row starts on, and its cells."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Records on consecutive lines, all equally long, as one block for each column: no Python runs for each row."""
+
+    lines: range
+    blocks: list[str]
+
+    def records(self) -> Iterator[Record]:
+        rows = zip(*(block.split(JOINT) for block in self.blocks), strict=True)
+        return zip(self.lines, map(list, rows), strict=True)
 
 
 @dataclass(frozen=True)
@@ -30,7 +43,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise Problem(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
-        if self.separator not in (None, "  ") and (len(self.separator or "") != 1 or self.separator in '"\r\n'):
+        if self.separator not in (None, "  ") and (len(self.separator or "") != 1 or self.separator in '"\r\n\0'):
             raise Problem(f"The separator must be one character other than a quote, not {self.separator!r}.")
 
 
@@ -50,15 +63,23 @@ class Grid:
     row_labels: bool = False
     declaration: str = ""
 
-    def fill(self, records: Iterable[Record]) -> None:
-        """Append records that have one cell for each column."""
-        width = len(self.blocks)
-        remaining = iter(records)
-        while batch := list(islice(remaining, max(8, BLOCK_CELLS // width))):
-            self.lines.extend([line for line, _ in batch])
-            check_size(len(self.lines), width)
-            for blocks, cells in zip(self.blocks, zip(*[cells for _, cells in batch], strict=True), strict=True):
-                blocks.append(JOINT.join(cells))
+    def fill(self, rows: Iterable[Record | Batch]) -> None:
+        """Append rows that have one cell for each column."""
+        alike: Iterator[Any]
+        for kind, alike in groupby(rows, type):
+            if kind is Batch:
+                for batch in alike:
+                    self._append(batch.lines, batch.blocks)
+                continue
+            while records := list(islice(alike, max(8, BLOCK_CELLS // len(self.blocks)))):
+                columns = zip(*[cells for _, cells in records], strict=True)
+                self._append([line for line, _ in records], map(JOINT.join, columns))
+
+    def _append(self, lines: Iterable[int], blocks: Iterable[str]) -> None:
+        self.lines.extend(lines)
+        check_size(len(self.lines), len(self.blocks))
+        for column, block in zip(self.blocks, blocks, strict=True):
+            column.append(block)
 
 
 def check_size(rows: int, columns: int) -> None:

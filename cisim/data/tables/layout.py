@@ -2,18 +2,19 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
 from cisim.data.tables.cells import any_number, is_gap, is_value, tidy
-from cisim.data.tables.grid import Grid, Record, check_size, counted, quoted
+from cisim.data.tables.grid import JOINT, Batch, Grid, Record, check_size, counted, quoted
 from cisim.errors import Problem
 
 DECLARATION = "# cisim: "
 _MOST_FOOTER_ROWS = 12
 _MOST_JUDGED_COLUMNS = 60
 _COMMENT_MARKS = ("#", "%", "//")
+_BLANK_OR_MARKED = re.compile(rf"{JOINT}\s*[#%/{JOINT}]")
 _UNIT = re.compile(r"\s*(\(\D+\)|\[\D+\]|[kcm]?[mgsl]|%|-|°[CF]|EUR|USD)\s*")
 _TOTAL = re.compile(r"(grand |sub)?(totals?|totale|sum|summe|suma|soma|gesamt|mean|average|avg|median):?", re.I)
 
@@ -245,21 +246,38 @@ def _first_row(sample: list[Record], header: int | None, first: int, shape: _Sha
     return start
 
 
-def gather(layout: Layout, rest: Iterator[Record]) -> Grid:
+def gather(layout: Layout, rest: Iterable[Record | Batch]) -> Grid:
     """The grid of the rows that start with the layout's own and go on in `rest`."""
     names = None if layout.header is None else layout.header[1]
     width = layout.width - layout.row_labels
     grid = Grid(names and names + [""] * (width - len(names)), [[] for _ in range(width)], notes=layout.notes)
     grid.row_labels = layout.row_labels
-    rows = _without_footer(_without_remarks(chain(layout.head, rest), layout, grid), layout.shape, grid)
+    rows = _without_footer(
+        _without_remarks(chain(layout.head, _screened(rest, layout)), layout, grid), layout.shape, grid
+    )
     grid.fill(_squared(rows, layout, grid))
     return grid
 
 
-def _without_remarks(records: Iterator[Record], layout: Layout, grid: Grid) -> Iterator[Record]:
+def _screened(rows: Iterable[Record | Batch], layout: Layout) -> Iterator[Record | Batch]:
+    """Take apart any batch that may hold something other than whole rows of data."""
+    header = f"{JOINT}{layout.header[1][0]}{JOINT}" if layout.header else None
+    for row in rows:
+        if isinstance(row, Batch):
+            firsts = f"{JOINT}{row.blocks[0]}{JOINT}"
+            if len(row.blocks) != layout.width or _BLANK_OR_MARKED.search(firsts) or (header and header in firsts):
+                yield from row.records()
+                continue
+        yield row
+
+
+def _without_remarks(records: Iterator[Record | Batch], layout: Layout, grid: Grid) -> Iterator[Record | Batch]:
     header = layout.header[1] if layout.header and layout.shape.valued else None
     skipped: dict[str, list[int]] = {"comment": [], "repeated header": []}
     for record in records:
+        if isinstance(record, Batch):
+            yield record
+            continue
         line, cells = record
         opening = cells[0].lstrip()[:1] if cells else ""
         if not opening and not "".join(cells).strip():
@@ -277,15 +295,22 @@ def _without_remarks(records: Iterator[Record], layout: Layout, grid: Grid) -> I
             grid.notes.append(f"Skipped {counted(len(lines), what)}, from line {lines[0]}.")
 
 
-def _without_footer(records: Iterator[Record], shape: _Shape, grid: Grid) -> Iterator[Record]:
-    held: deque[Record] = deque()
+def _without_footer(records: Iterator[Record | Batch], shape: _Shape, grid: Grid) -> Iterator[Record | Batch]:
+    held: deque[Record | Batch] = deque()
     for record in records:
         held.append(record)
         if len(held) > _MOST_FOOTER_ROWS:
             yield held.popleft()
-    footer = []
-    while len(held) > 1 and _is_footer(held[-1][1], shape):
-        footer.append(held.pop())
+    footer: list[Record] = []
+    while len(held) > 1 and len(footer) < _MOST_FOOTER_ROWS - 1:
+        last = held.pop()
+        if isinstance(last, Batch):
+            held.extend(last.records())
+        elif _is_footer(last[1], shape):
+            footer.append(last)
+        else:
+            held.append(last)
+            break
     if footer:
         line, cells = footer[-1]
         grid.notes.append(f"Skipped {counted(len(footer), 'line')} below the data, from line {line}: {_shown(cells)}.")
@@ -312,11 +337,15 @@ def _is_footer(cells: list[str], shape: _Shape) -> bool:
     return not values or (j in shape.valued and words >= values)
 
 
-def _squared(records: Iterator[Record], layout: Layout, grid: Grid) -> Iterator[Record]:
+def _squared(records: Iterator[Record | Batch], layout: Layout, grid: Grid) -> Iterator[Record | Batch]:
     """The records, each with one cell for each column."""
     width = layout.width
     short = first_short = 0
-    for line, cells in records:
+    for record in records:
+        if isinstance(record, Batch):
+            yield Batch(record.lines, record.blocks[layout.row_labels :])
+            continue
+        line, cells = record
         if len(cells) != width:
             if _extent(cells) > width:
                 raise Problem(

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -17,6 +18,7 @@ from cisim.errors import Problem
 _OTHER = {".": ",", ",": "."}
 _MARK_NAMES = {".": "point", ",": "comma"}
 _MOST_WITNESSES = 2000
+_WORTH_LOADTXT = 1000  # Characters. numpy's parser is quicker than float() for each cell, but slow to start.
 _STRAY = math.inf  # Stands for a cell that is neither a number nor a gap, until those have been counted.
 
 
@@ -126,7 +128,11 @@ def _block_values(block: str, mark: str, only_mark: bool) -> Floats:
     # float() would take 1_2 for 12, and 1.234 for a fraction where the point groups thousands.
     plain = "_" not in block and (mark == "." or "." not in block)
     if plain:
-        cells = (block if mark == "." else block.replace(",", ".")).split(JOINT)
+        pointed = block if mark == "." else block.replace(",", ".")
+        if len(block) > _WORTH_LOADTXT and not block.isspace():
+            with suppress(ValueError):
+                return np.loadtxt([pointed], delimiter=JOINT, comments=None, ndmin=1)
+        cells = pointed.split(JOINT)
         try:
             return np.fromiter(map(float, cells), np.float64, len(cells))
         except ValueError:

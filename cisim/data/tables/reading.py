@@ -22,8 +22,10 @@ DETECT = ReadOptions()
 _SPLIT_SHARE = 0.6  # Of the time, about this much goes on splitting and the rest on converting.
 _NOT_TEXT = "It is not a table: neither text nor an .xlsx workbook. If it is text, choose its encoding."
 _OTHER_FORMAT = re.compile(r'\s*(<(\?xml|!doctype|html|table)|\{\\rtf|%PDF-|(\[\s*)?\{\s*"|\[\s*\[)', re.I)
-# Offered more code pages, the library takes valid UTF-8 with a few accents for Korean or Cyrillic.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1256", "cp932", "gb18030", "cp949"]
+# A table has few words to judge by, and French è is a valid Czech č, so close calls go to the commonest code page.
+_PRIOR = {"cp1252": 2.5}
 
 
 def read_table(path: PathLike, options: ReadOptions = DETECT, progress: Progress = silent) -> Table:
@@ -41,11 +43,15 @@ def read_table(path: PathLike, options: ReadOptions = DETECT, progress: Progress
             grid.notes.append(f"Read the sheet {sheet.name!r}, one of {len(sheets)}.")
         options = replace(options, separator=None, encoding=None, sheet=sheet.name)
     else:
-        text, encoding = _decode(content, options.encoding)
+        encoding = options.encoding or _detected_encoding(content)
+        guessed = options.encoding is None and encoding in _CODE_PAGES
+        text = _decode(content, encoding)
         # Each form of a large file is let go as soon as the next exists.
         del content
         grid, options = _split(text, replace(options, encoding=encoding), splitting)
         del text
+        if guessed:
+            grid.notes.append(f"The text was read as {encoding}. If its letters look wrong, choose the encoding.")
     return _table(grid, name, options, sheets, progress)
 
 
@@ -55,20 +61,29 @@ def parse_table(text: str, name: str = "pasted", options: ReadOptions = DETECT, 
     return _table(grid, name, options, (), progress)
 
 
-def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    if encoding is not None:
-        try:
-            return content.decode(encoding), encoding
-        except LookupError as error:
-            raise Problem(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from error
-        except UnicodeError as error:
-            raise Problem(f"The file is not {encoding} text. Choose another encoding.") from error
-    from charset_normalizer import from_bytes
+def _detected_encoding(content: bytes) -> str:
+    import chardet
 
-    match = from_bytes(content, cp_isolation=_ENCODINGS).best()
-    if match is None:
+    guesses = chardet.detect_all(
+        content.removesuffix(b"\x1a"),  # In a short file, the Ctrl-Z of DOS would look binary.
+        ignore_threshold=True,
+        max_bytes=len(content) + 1,  # The only accent may be in the last row.
+        compat_names=False,
+        include_encodings=_UNICODE + _CODE_PAGES,
+    )
+    encoding = max(guesses, key=lambda guess: guess["confidence"] * _PRIOR.get(guess["encoding"] or "", 1))["encoding"]
+    if encoding is None:
         raise Problem(_NOT_TEXT)
-    return str(match), match.encoding
+    return encoding
+
+
+def _decode(content: bytes, encoding: str) -> str:
+    try:
+        return content.decode(encoding)
+    except UnicodeError as error:
+        raise Problem(f"The file is not {encoding} text. Choose another encoding.") from error
+    except (LookupError, ValueError) as error:
+        raise Problem(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from error
 
 
 def _split(text: str, options: ReadOptions, progress: Progress) -> tuple[Grid, ReadOptions]:
@@ -80,12 +95,12 @@ def _split(text: str, options: ReadOptions, progress: Progress) -> tuple[Grid, R
     if is_arff(text):
         return read_arff(text, progress), replace(options, separator=None, sheet=None)
     separator = options.separator or delimited.find_separator(text)
-    records = delimited.records(text, separator, progress)
+    records = delimited.Records(text, separator, progress)
     layout = find_layout(records, options.header, spaced=separator in (delimited.BLANKS, delimited.ALIGNED))
     if separator == "," and options.separator is None and options.header is None:
         _refuse_split_decimals(layout)
     delimited.refuse_oversized(text, separator, layout.shape.extent, lambda _: progress(0))
-    return gather(layout, records), replace(options, separator=separator, sheet=None)
+    return gather(layout, records.rest()), replace(options, separator=separator, sheet=None)
 
 
 def _refuse_split_decimals(layout: Layout) -> None:
