@@ -16,6 +16,8 @@ class Entry:
     """`module:Class` under `cisim.algorithms`."""
     view: str
     """`module:Class` under `cisim.ui.views`."""
+    takes_data: bool = True
+    """The menus need this before the model is imported."""
 
 
 ENTRIES = {
@@ -25,8 +27,12 @@ ENTRIES = {
         Entry("mlp", "Multilayer perceptron", "Networks", "networks.mlp:Mlp", "mlp:MlpView"),
         Entry("kmeans", "k-means", "Prototypes", "prototypes.kmeans:KMeans", "kmeans:KMeansView"),
         Entry("fuzzy-artmap", "Fuzzy ARTMAP", "Prototypes", "prototypes.artmap:Artmap", "artmap:ArtmapView"),
-        Entry("ga-function", "Genetic algorithm", "Evolution", "evolution.function:GaFunction", "ga:GaFunctionView"),
-        Entry("fuzzy-inference", "Fuzzy inference", "Fuzzy", "fuzzy.inference:Inference", "inference:InferenceView"),
+        Entry(
+            "ga-function", "Genetic algorithm", "Evolution", "evolution.function:GaFunction", "ga:GaFunctionView", False
+        ),
+        Entry(
+            "fuzzy-inference", "Fuzzy inference", "Fuzzy", "fuzzy.inference:Inference", "inference:InferenceView", False
+        ),
     ]
 }
 

@@ -61,6 +61,9 @@ class Algorithm(ABC, Generic[P, S]):
     example: ClassVar[str] = ""
     """The data it opens on: a name that `cisim.data.catalogue` knows."""
 
+    keeps_place: ClassVar[bool] = False
+    """For a short calculation, as opposed to training: an edit works it out afresh up to the step in sight."""
+
     round_name: str = "epoch"
     pseudocode: Sequence[str] = ()
     """At most 7 lines of at most 48 characters."""

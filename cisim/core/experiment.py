@@ -8,7 +8,7 @@ from typing import Any
 from cisim.core.algorithm import AnyAlgorithm, State
 from cisim.core.explanation import num
 from cisim.core.params import Params, specs
-from cisim.core.run import Run, whole_number
+from cisim.core.run import END, Run, whole_number
 from cisim.data.dataset import Dataset
 from cisim.data.split import keep_split
 from cisim.errors import Problem
@@ -89,6 +89,11 @@ class Experiment:
         if not (restart or differing or change.state or data is not old.data):
             return self
         declared = specs(self.kind.Parameters)
+        if self.run and self.kind.keeps_place and change.data is None:
+            fresh = Experiment.begin(self.id, self.kind, setup, self.title, self.notes)
+            if fresh.run is not None:
+                fresh.run.seek(END if self.run.stop_reason else self.run.position)
+            return fresh
         if self.run and not restart and all(declared[name].hints.mid_run for name in differing):
             with contextlib.suppress(Problem):  # Starting again, below, reports it.
                 if run := self._continued(self.run, setup, change, self.describe(change)):

@@ -76,6 +76,8 @@ class View(Generic[A]):
     """
 
     controls: Sequence[Control] = ()
+    speed: tuple[float, str] = (10, "step")
+    """The rate and unit at which Play begins: one of `driver.SPEEDS`."""
 
     def main(self, model: A) -> Panels:
         raise NotImplementedError

@@ -140,9 +140,11 @@ class Brush:
     """What the paint tools need in order to turn the plot's coordinates into rows of data, and back."""
 
     project: Callable[..., Floats]
-    """Dataset -> (n, 2)."""
+    """(Dataset, rows = all) -> (n, 2)."""
     place: Callable[..., tuple[Floats, Array | None]]
     """(xy, X or None) -> the rows that lie there, with the hidden features of X; and their targets if plotted."""
+    drawn: Array
+    """The rows that have a marker."""
 
 
 @dataclass(frozen=True)

@@ -168,6 +168,6 @@ class Plane:
             note=" ".join(filter(None, notes)),
             handles=handles,
             probe=told,
-            brush=Brush(view.locate, place),
+            brush=Brush(view.locate, place, self.drawn),
             zoomable=True,
         )

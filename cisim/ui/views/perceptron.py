@@ -21,6 +21,8 @@ PerceptronFrame = Frame[Perceptron, PerceptronState]
 
 
 class PerceptronView(View[Perceptron]):
+    speed = (20, "step")
+
     def main(self, model: Perceptron) -> Panels:
         return {"Boundary": boundary}
 
