@@ -9,7 +9,7 @@ from cisim.ui.plots.marks import Figure, Text
 from cisim.ui.plots.plane import Plane
 from cisim.ui.plots.projection import PRINCIPAL
 from cisim.ui.view import Frame
-from cisim.ui.views.artmap import ArtmapView, boxes, rules
+from cisim.ui.views.artmap import ArtmapView, boxes, growth, rules
 from cisim.ui.views.artmap_contest import contest
 from cisim.ui.views.artmap_forgetting import compare, forgetting
 
@@ -17,7 +17,7 @@ from cisim.ui.views.artmap_forgetting import compare, forgetting
 def frames(run, **extra):
     rows = np.column_stack(list(run.curves.values()))
     return [
-        Frame(m.algorithm, m.before, m.state, m.phase, rows, rows, (600, 420), (380, 230), _at_once, **extra)
+        Frame(m.algorithm, m.before, m.state, m.phase, rows, rows, (600, 420), (600, 420), _at_once, **extra)
         for m in run.engine.moments()
     ]
 
@@ -64,6 +64,11 @@ def test_the_probe_says_when_it_is_outside_the_range(run):
     assert "outside" not in probe(1, 1)
 
 
+def test_the_count_of_categories_rises_at_each_commit(run):
+    line = labelled(growth(frames(run.step(5))[-1]), "ART_a 3")
+    assert line.xy.tolist() == [[0, 0], [1, 0], [1, 1], [4, 1], [4, 2], [5, 2], [5, 3], [5, 3]]
+
+
 def test_rules_light_the_candidate(run):
     table = rules(frame_of(run.step(3), story.LEARN))
     assert (table.rows, table.highlight) == ([["1", "0 ≤ x1 ≤ 6 AND 0 ≤ x2 ≤ 60", "a"]], [0])
@@ -85,7 +90,7 @@ def test_on_principal_components_a_box_is_the_hull_of_its_corners():
 def test_every_phase_can_be_drawn(data):
     run, view = cisim.start("fuzzy-artmap", data, voters=2), ArtmapView()
     model = run.engine.algorithm
-    panels = [panel for place in (view.main, view.lower) for panel in place(model).values()]
+    panels = [panel for place in (view.main, view.lower) for panel in place(model).values()] + [growth]
     for position in (0, 1, 2, 4, 41, 10**6):
         for frame in frames(run.seek(position)):
             for panel in panels:

@@ -39,7 +39,7 @@ class Artmap(Supervised[ArtmapParams, ArtmapState]):
         "J ← the best Tⱼ = |A∧wⱼ| / (α + |wⱼ|) left",
         "if |A∧w| / |A| < ρ: reset J, choose again",
         "if the map field links J to a wrong target:",
-        "    ρ ← match + δ; ρ > 1 ? reject : choose again",
+        "    ρ ← match + δ; reject if ρ > 1, else go on",
         "else learn: w ← β(A∧w) + (1 − β)w",
         "if none is left: commit w ← A and link it",
     )
@@ -141,6 +141,7 @@ class Artmap(Supervised[ArtmapParams, ArtmapState]):
         state.mistakes += int(np.count_nonzero(refusals))
         state.changes += int(np.count_nonzero(outcomes)) - len(rejected)
         if shown:
+            state.births = np.append(state.births, state.position + 1 + np.flatnonzero(outcomes == art.COMMITTED))
             state.rejected = np.concatenate([state.rejected, rejected])
             state.sample, state.target, state.match_b = int(samples[-1]), int(targets[-1]), match_b
             state.category, state.outcome = int(categories[-1]), int(outcomes[-1])
@@ -315,7 +316,7 @@ class Artmap(Supervised[ArtmapParams, ArtmapState]):
             and within(s.counts, 0, self.capacity + 1)
             and s.w.shape == (s.counts[:, 0].sum(), model.w.shape[1])
             and s.w_b.shape == (s.counts[:, 1].sum(), model.w_b.shape[1])
-            and len(s.links) == len(s.w)
+            and (len(s.links), len(s.births)) == (len(s.w), s.counts[0, 0])
             and (len(s.matches), len(s.raised)) == (len(s.choices), len(s.refused))
         )
         return bool(

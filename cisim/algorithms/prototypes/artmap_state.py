@@ -126,6 +126,7 @@ class ArtmapState(State):
     links: Ints
     w_b: Floats
     counts: Ints  # (voters, 2): the categories of ART_a and of ART_b
+    births: Ints = field(default_factory=_no_indices)  # the step that committed each of the first one's categories
 
     # The lowest and highest values ever trained on, which outlive their rows because the boxes do.
     bounds: Floats  # (2, n)

@@ -135,8 +135,8 @@ class _Step:
             CHOOSE,
             1,
             sentence,
-            f"{w} = {vec(self.w[j])}",
-            f"A∧{w} = {vec(np.minimum(self.A, self.w[j]))}",
+            f"{w} = {vec(self.w[j], most=8)}",
+            f"A∧{w} = {vec(np.minimum(self.A, self.w[j]), most=8)}",
             f"T{sub(j + 1)} = |A∧w| / (α + |w|) = {overlap} / ({num(self.p.choice)} + {num(self.w[j].sum())}) "
             f"= {num(self.state.choices[j])}",
         )
@@ -183,7 +183,7 @@ class _Step:
         old, new, beta = self.w[J], self.state.w[J], self.p.beta
         if self.state.outcome == art.INSIDE:
             why = f"The sample is already inside box {J + 1}" if beta else "The rate β is 0"
-            self.tell(LEARN, 5, f"{why}, so nothing changes.", f"w = {vec(new)}", applied=True)
+            self.tell(LEARN, 5, f"{why}, so nothing changes.", f"w = {vec(new, most=8)}", applied=True)
             return
         how = "just enough to hold the sample" if beta == 1 else f"{num(100 * beta)}% of the way to the sample"
         met = vec(np.minimum(self.A, old), 3, 4)
@@ -193,7 +193,7 @@ class _Step:
             5,
             f"Box {J + 1} grows {how}.",
             f"w ← A∧w = {vec(self.A, 3, 4)} ∧ {vec(old, 3, 4)}" if beta == 1 else rule,
-            f"w = {vec(new)}",
+            f"w = {vec(new, most=8)}",
             f"|R| = n − |w| grows from {num(art.sizes(old)[()])} to {num(art.sizes(new)[()])}",
             applied=True,
         )
@@ -205,7 +205,7 @@ class _Step:
         sentence = (
             f"{why}, so category {J + 1} is committed: a box of one point, linked to {self.name(self.state.target)}."
         )
-        self.tell(COMMIT, 6, sentence, f"w{sub(J + 1)} ← A = {vec(self.A)}", applied=True)
+        self.tell(COMMIT, 6, sentence, f"w{sub(J + 1)} ← A = {vec(self.A, most=8)}", applied=True)
 
 
 def _apart(a: float, b: float) -> tuple[str, str]:

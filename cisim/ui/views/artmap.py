@@ -1,6 +1,7 @@
 """Fuzzy ARTMAP: its boxes over the decision map, and the same boxes as rules."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,20 @@ from cisim.core.explanation import num
 from cisim.ui.plots.charts import charts
 from cisim.ui.plots.colours import Colour
 from cisim.ui.plots.maps import regions
-from cisim.ui.plots.marks import Boxes, Figure, Line, Mark, Message, Points, Table, Text
+from cisim.ui.plots.marks import (
+    Axis,
+    Boxes,
+    Figure,
+    Line,
+    Mark,
+    Message,
+    Points,
+    Segments,
+    Table,
+    Text,
+    padded,
+    round_up,
+)
 from cisim.ui.plots.plane import Plane
 from cisim.ui.plots.scores import score_panels
 from cisim.ui.view import Control, Panels, View
@@ -20,8 +34,8 @@ from cisim.ui.views.artmap_contest import ArtmapFrame, colours, contest, contest
 from cisim.ui.views.artmap_forgetting import forgetting
 
 MOST_BOXES = 500
-MOST_NUMBERED = 30
-MOST_RULES = 100
+MOST_NUMBERED = 20
+MOST_RULES = 60
 MAP_WORK = 6e6  # comparisons of an input with a weight that a decision map may take
 
 
@@ -35,7 +49,8 @@ class ArtmapView(View[Artmap]):
         return {"Boxes": boxes, "Rules": rules}
 
     def upper(self, model: Artmap) -> Panels:
-        return {**charts(model), **({"Forgetting": forgetting} if model.classifies else {})}
+        curves = {name: panel for name, panel in charts(model).items() if name != "Categories"}
+        return {"Categories": growth, **curves, **({"Forgetting": forgetting} if model.classifies else {})}
 
     def lower(self, model: Artmap) -> Panels:
         return {"Contest": contest, "Map field": map_field, **score_panels(model)}
@@ -50,15 +65,20 @@ def boxes(frame: ArtmapFrame) -> Figure:
     if frame.options.get("boxes", True):
         drawn = np.arange(min(len(w), MOST_BOXES))
         tints = colours(model, state)[links[drawn]]
+        fill = 0.25 if plane.projection.plots_target else 0.0
         for tint in np.unique(tints).tolist():
             chosen = drawn[tints == tint]
-            marks.append(_outlines(frame, plane, w[chosen], chosen, tint, 2 if len(w) <= 60 else 1))
+            marks.append(_outlines(frame, plane, w[chosen], chosen, tint, 2 if len(w) <= 60 else 1, fill=fill))
         if len(w) <= MOST_NUMBERED and plane.projection.pair:
             for j, (x, _, _, y) in enumerate(_rectangles(frame, plane, w, drawn)):
-                numbers.append(Text(x, y, str(j + 1), (1, 1), (-3, -1), 11, bold=True, colour=int(tints[j])))
+                numbers.append(
+                    Text(x, y, str(j + 1), (1, 1), (-7, -4), 11, bold=True, backdrop=True, colour=int(tints[j]))
+                )
         if len(w) > MOST_BOXES:
             notes.append(f"{MOST_BOXES} of the {len(w):,} boxes are drawn.")
-    marks += [*plane.points(model.held_out), *numbers]
+    for mark in plane.points(model.held_out):  # Smaller than usual, or they would bury the boxes.
+        marks.append(replace(mark, size=max(5, 0.75 * mark.size)) if isinstance(mark, Points) else mark)
+    marks += numbers
     if len(state.rejected):
         xy = plane.projection.locate(model.data, model.train[state.rejected[:MOST_BOXES]])
         marks.append(Points(xy, "x", 14, colour="bad", label="rejected"))
@@ -72,7 +92,11 @@ def _decision_map(frame: ArtmapFrame, plane: Plane) -> list[Mark]:
     if not model.classifies:
         return [mark for mark in plane.model_map(frame, min(cell, 60)) if mark.label or not isinstance(mark, Line)]
     grid = plane.grid(min(cell, 60))
-    votes = model.respond(state, model.scaler.scale(plane.lift(grid.points())))
+    X = plane.lift(grid.points())
+    votes = model.respond(state, model.scaler.scale(X))
+    for k in plane.projection.pair:  # Beyond the training range the map only repeats its edge, so it is paler.
+        scaler = model.scalers(state)[0]
+        votes[(X[:, k] < scaler.offset[k]) | (X[:, k] > scaler.offset[k] + scaler.span[k])] *= 0.1
     return regions(grid, votes, None)
 
 
@@ -157,6 +181,24 @@ def _probe(frame: ArtmapFrame, plane: Plane) -> Callable[[float, float], str]:
     return probe
 
 
+def growth(frame: ArtmapFrame) -> Figure:
+    """Categories against samples seen: most are committed within the first epoch, which a curve by epoch would hide."""
+    model, births, now = frame.model, frame.shown.births, frame.state.position
+    reached = max(now, frame.all_curves[:, 0].max(initial=0))
+    last = max(1, np.ceil(reached / len(model.X))) * len(model.X)
+    top = round_up(max(10, len(births), frame.all_curves[:, 4].max(initial=0)))
+    some = np.unique(np.linspace(0, len(births) - 1, min(len(births), 200)).astype(np.int64))
+    x, y = np.repeat([0, *births[some], now], 2)[1:-1], np.repeat([0, *(some + 1)], 2)
+    ends = frame.all_curves[1:50, 0]
+    marks: list[Mark] = [
+        Segments([(end, 0, end, top) for end in ends], dashed=True, colour="faint", label="end of an epoch"),
+        Line(np.column_stack([x, y]), colour=0, label=f"ART_a {len(births):,}"),
+        Points((now, len(births)), size=7, colour=0),
+    ]
+    x_axis = Axis("samples seen", (0, 1.02 * last), whole=True)
+    return Figure(marks[not len(ends) :], x_axis, Axis("categories", padded(0, top), whole=True))
+
+
 def rules(frame: ArtmapFrame) -> Table | Message:
     model, state, standing = frame.model, frame.shown, contest_of(frame)
     total = int(state.counts[0, 0])
@@ -165,9 +207,14 @@ def rules(frame: ArtmapFrame) -> Table | Message:
     listed = list(range(min(total, MOST_RULES)))
     if standing is not None and standing.candidate >= MOST_RULES:
         listed.append(standing.candidate)
-    told = story.rules(model, state, listed, most=4)
-    rows = [[str(j + 1), condition, then] for j, (condition, then) in zip(listed, told, strict=True)]
-    if total > len(rows):
-        rows.append(["…", f"{total - len(rows):,} more: see the variables lower and upper", ""])
-    lit = [row for row, j in enumerate(listed) if standing is not None and j == standing.candidate]
+    rows: list[list[str]] = []
+    lit: list[int] = []
+    for j, (condition, then) in zip(listed, story.rules(model, state, listed, most=4), strict=True):
+        fits = 7 * (len(condition) + len(then)) < frame.diagram_size[0] - 100
+        first, *others = [condition] if fits else condition.split(" AND ")
+        if standing is not None and j == standing.candidate:
+            lit = list(range(len(rows), len(rows) + 1 + len(others)))
+        rows += [[str(j + 1), first, then], *(["", f"AND {other}", ""] for other in others)]
+    if total > len(listed):
+        rows.append(["…", f"{total - len(listed):,} more: see the variables lower and upper", ""])
     return Table(["Box", "IF", f"THEN {model.data.target}" if model.classifies else "THEN"], rows, lit)

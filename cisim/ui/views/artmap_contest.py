@@ -24,6 +24,8 @@ def colours(model: Artmap, state: ArtmapState) -> Ints:
     """The colour of each target: its class's, or for ART_b that of the half of the range that it lies in."""
     if model.classifies:
         return np.arange(len(model.data.classes))
+    if len(model.data.features) == 1:  # The plot's height shows the target already.
+        return np.ones(state.counts[0, 1], np.int64)
     return (np.mean(art.corners(state.first().w_b), axis=0)[:, 0] > 0.5).astype(np.int64)
 
 
@@ -42,13 +44,13 @@ def contest(frame: ArtmapFrame) -> Diagram | Message:
     current = ranking.index(standing.candidate) if standing.candidate in ranking else standing.out
     first = max(0, min(current - fits + 2, len(ranking) - fits))
     shown = ranking[first : first + fits]
-    span = (width - 62 - 90) / 2
-    left, right, top = 54.0, 62 + span, 24.0
+    span = 0.62 * (width - 232)
+    left, right, top = 98.0, width - 78 - span, 24.0
     bottom = top + pitch * len(shown)
     marks: list[Mark] = [
         Text(12, 12, "box", (0, 0.5), size=11, colour="muted"),
-        Text(left, 12, "choice T", (0, 0.5), size=11, colour="muted"),
-        Text(right, 12, "match", (0, 0.5), size=11, colour="muted"),
+        Text(left - 44, 12, "choice T", (0, 0.5), size=11, colour="muted"),
+        Text(right - 44, 12, "match", (0, 0.5), size=11, colour="muted"),
     ]
     for row, j in enumerate(shown):
         y, out, tint = top + (row + 0.5) * pitch, first + row < standing.out, int(tints[state.links[j]])
@@ -59,10 +61,10 @@ def contest(frame: ArtmapFrame) -> Diagram | Message:
             Points((16, y), shape_of(tint), 10, colour=tint),
             Text(26, y, str(j + 1), (0, 0.5), bold=j == standing.candidate),
         ]
-        for x, value in ((left, state.choices[j]), (right, state.matches[j])):
+        for x, full, value in ((left, right - left - 56, state.choices[j]), (right, span, state.matches[j])):
             marks += [
-                Boxes([x, y - 0.36 * pitch, x + span * value, y + 0.36 * pitch], 0.4, 0, radius=2, colour=colour),
-                Text(x + 5, y, f"{value:.4f}", (0, 0.5), size=11, colour="muted" if out else "ink"),
+                Boxes([x, y - 0.3 * pitch, x + full * value, y + 0.3 * pitch], 0.7, 0, radius=2, colour=colour),
+                Text(x - 44, y, f"{value:.4f}", (0, 0.5), size=11, colour="muted" if out else "ink"),
             ]
         if out:
             wrong = j in state.refused
