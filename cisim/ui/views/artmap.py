@@ -40,6 +40,7 @@ MAP_WORK = 6e6  # comparisons of an input with a weight that a decision map may 
 
 
 class ArtmapView(View[Artmap]):
+    speed = (20, "step")
     controls = (
         Control("map", "Map", "Colour the plane by what the network answers.", True),
         Control("boxes", "Boxes", "Draw every category's box.", True),
