@@ -7,7 +7,7 @@ from cisim.ui.plots.bitgrid import BitGrid
 from cisim.ui.plots.marks import Image, Line, Points
 from cisim.ui.plots.wheel import Roulette
 from cisim.ui.view import Frame, view_of
-from cisim.ui.views import ga, ga_selection
+from cisim.ui.views import ga
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -87,9 +87,9 @@ def test_clicking_a_bit_flips_it():
 
 
 def test_the_table_has_p_and_q():
-    table = ga_selection.table(frames(cisim.load("ga-function-by-hand"))[0])
+    table = ga.chances(frames(cisim.load("ga-function-by-hand"))[0])
     row = dict(zip(table.header, table.rows[1], strict=True))
-    assert (row["f"], row["p"], row["q"]) == ("576", "0.4923", "0.6368")
+    assert (row["bits"], row["f"], row["p"], row["q"]) == ("11000", "576", "0.4923", "0.6368")
 
 
 def test_the_wheel_runs_clockwise_from_the_top():

@@ -25,7 +25,7 @@ def phases(model: GaFunction, before: FunctionState | None, state: FunctionState
     if before.stage == SELECT:
         return [loop_story.weighing(model, before, 2), loop_story.selecting(model, state, 2)]
     if before.stage == CROSS:
-        pairing = loop_story.pairing(model, state, 3)
+        pairing = loop_story.pairing(model, before, state, 3)
         return [pairing, _swapping(before, state)] if (state.mates >= 0).any() else [pairing]
     told = [_flipping(model, before, state)]
     if state.repaired.any():
@@ -67,7 +67,7 @@ def _opening(model: GaFunction, state: FunctionState) -> Phase:
 
 
 def _swapping(before: FunctionState, state: FunctionState) -> Phase:
-    pair = loop_story.first_pair(state)
+    pair = loop_story.telling_pair(before, state)
     cut = int(state.cuts[pair[0]])
 
     def parted(bits: Bits) -> str:

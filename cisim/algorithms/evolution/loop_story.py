@@ -68,7 +68,7 @@ def selecting(model: Model, state: EvolutionState, line: int) -> Phase:
     n, copies = len(state.chosen), np.bincount(state.chosen)
     outcome = (
         f"Number {copies.argmax() + 1} gets {count(copies.max(), 'copy', 'copies')} in the pool, "
-        f"and {n - np.count_nonzero(copies)} of the {n} get none."
+        f"which leaves out {n - np.count_nonzero(copies)} of the {n}."
     )
     formulas = []
     if model.params.selection == "tournament":
@@ -85,14 +85,19 @@ def selecting(model: Model, state: EvolutionState, line: int) -> Phase:
     return Phase(SPIN, line, sentence, tuple(formulas), focus=Rows(tuple(range(len(formulas)))))
 
 
-def first_pair(state: EvolutionState) -> tuple[int, ...]:
-    """The pair to tell of: the first whose mates were copied from different individuals, if there is one."""
-    pairs = [(i, int(mate)) for i, mate in enumerate(state.mates) if i < mate]
-    return next((pair for pair in pairs if state.chosen[pair[0]] != state.chosen[pair[1]]), pairs[0] if pairs else ())
+def telling_pair(before: EvolutionState, state: EvolutionState) -> tuple[int, ...]:
+    """The pair whose crossover shows most: its first child differs from both parents in as many genes as can be."""
+    firsts = np.flatnonzero(state.mates > np.arange(len(state.mates)))
+    if len(firsts) == 0:
+        return ()
+    parents = before.offspring[np.array([firsts, state.mates[firsts]])]
+    unlike = (parents != state.offspring[firsts]).reshape(2, len(firsts), -1).sum(axis=2)
+    first = int(firsts[unlike.min(axis=0).argmax()])
+    return first, int(state.mates[first])
 
 
-def pairing(model: Model, state: EvolutionState, line: int) -> Phase:
-    chance, pair = model.params.crossover, first_pair(state)
+def pairing(model: Model, before: EvolutionState, state: EvolutionState, line: int) -> Phase:
+    chance, pair = model.params.crossover, telling_pair(before, state)
     willing = np.flatnonzero(state.draws < chance)
     sentence = (
         f"Each member of the pool draws r, and mates if r < p_c: {len(willing)} of {len(state.mates)} do, "

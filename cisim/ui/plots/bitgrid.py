@@ -21,7 +21,7 @@ class BitGrid:
         self.length = length
 
         def cell(blocks: int) -> tuple[float, float]:
-            return min((width / blocks - GUTTER) / length, 30), min(height / -(-rows // blocks), 26)
+            return min((width / blocks - GUTTER) / length, 44), min(height / -(-rows // blocks), 40)
 
         blocks = max(range(1, 5), key=lambda blocks: min(cell(blocks)))
         self.dx, self.dy = max(cell(blocks)[0], 1e-3), max(cell(blocks)[1], 2)
@@ -36,7 +36,7 @@ class BitGrid:
         return np.column_stack([x + first * self.dx, y, x + end * self.dx, y + self.dy])
 
     def cells(self, bits: Array, series: Array | int = 0, spelt: Sequence[int] = ()) -> list[Mark]:
-        """Ones are dark. `series` colours each cell. If digits would be too many, only the rows `spelt` get them."""
+        """Ones are filled. `series` colours each cell. If digits would be too many, only the rows `spelt` get them."""
         rgba = tinted(series, 0.1 + 0.55 * bits[: self.rows])
         marks: list[Mark] = []
         every = next((n for n in (1, 5, 10) if n * self.dy >= 13), 25)
@@ -56,7 +56,7 @@ class BitGrid:
         if self.dx >= 8 and self.dy >= 11:
             for row in range(self.rows) if self.rows * self.length <= MOST_DIGITS else self._seen(spelt).tolist():
                 left, top = self.corners(np.array([row]), 0, 0)[0, :2]
-                size = int(min(14, self.dy - 2, self.dx + 2))
+                size = int(min(16, self.dy - 2, self.dx + 2))
                 marks += [
                     Text(left + (j + 0.5) * self.dx, top + self.dy / 2, str(bit), size=size)
                     for j, bit in enumerate(bits[row])

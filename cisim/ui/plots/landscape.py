@@ -51,7 +51,7 @@ class Landscape:
         if objective.constraints:
             note += f"  subject to  {objective.constraints.text}"
         if not self.is_curve:
-            note = f"Orange is high, blue low. {'A slice through the best point. ' * bool(self.rest)}{note}"
+            note = f"{'A slice through the best point. ' * bool(self.rest)}{note}.  Orange is high."
         return Figure(
             [*_scenery(self), *marks],
             Axis(names[0], self.window[0]),
@@ -81,13 +81,14 @@ def _values(objective: Objective, X: Floats) -> Floats:
 def _home(objective: Objective) -> Window:
     low, high = objective.low, objective.high
     if len(low) > 1:
-        return padded(low[0], high[0], 0.02), padded(low[1], high[1], 0.02)
+        # Optima often lie on the edge, where the caption and the note must not cover them.
+        return padded(low[0], high[0], 0.02), padded(low[1], high[1], 0.1)
     f = _values(objective, np.linspace(low, high, SAMPLES))
     f = f[np.isfinite(f)] if np.isfinite(f).any() else np.zeros(1)
     least, lower, upper, most = np.quantile(f, [0, 0.02, 0.98, 1])
     if upper > lower:  # A pole must not flatten the rest.
         least, most = max(least, lower - 3 * (upper - lower)), min(most, upper + 3 * (upper - lower))
-    return padded(low[0], high[0], 0.02), padded(least, most, 0.1)
+    return padded(low[0], high[0], 0.02), padded(least, most, 0.12)
 
 
 @lru_cache(maxsize=8)

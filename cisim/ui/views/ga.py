@@ -9,7 +9,7 @@ import numpy as np
 from cisim.algorithms.evolution import function_story as story
 from cisim.algorithms.evolution import loop_story
 from cisim.algorithms.evolution.baselines import baselines
-from cisim.algorithms.evolution.bitstring import Bits
+from cisim.algorithms.evolution.bitstring import Bits, written
 from cisim.algorithms.evolution.function import FunctionState, GaFunction
 from cisim.algorithms.evolution.loop import CROSS, MUTATE, SELECT
 from cisim.aliases import Floats
@@ -17,11 +17,24 @@ from cisim.core.curves import decimate
 from cisim.core.experiment import Change
 from cisim.core.explanation import num, vec
 from cisim.ui.plots.bitgrid import BitGrid
-from cisim.ui.plots.charts import chart, charts
+from cisim.ui.plots.charts import chart
 from cisim.ui.plots.landscape import Landscape
-from cisim.ui.plots.marks import Axis, Diagram, Figure, Handle, Line, Mark, Message, Points, Segments, Text, padded
+from cisim.ui.plots.marks import (
+    Axis,
+    Diagram,
+    Figure,
+    Handle,
+    Line,
+    Mark,
+    Message,
+    Points,
+    Segments,
+    Table,
+    Text,
+    padded,
+)
 from cisim.ui.view import Frame, Panels, View
-from cisim.ui.views.ga_selection import SELECTING, focus, table, wheel
+from cisim.ui.views.ga_selection import MOST_ROWS, SELECTING, focus, table, wheel
 
 GaFrame = Frame[GaFunction, FunctionState]
 MOST_DRAWN, MOST_ARROWS, MOST_HANDLES = 1000, 100, 200
@@ -33,10 +46,17 @@ class GaFunctionView(View[GaFunction]):
         return {"Population": population}
 
     def upper(self, model: GaFunction) -> Panels:
-        return {**charts(model), **({"Schema": schema} if model.schema else {}), "Baselines": rivals}
+        most_diverse = 0.55 if model.params.population >= 10 else 1
+        panels: dict[str, Callable[[GaFrame], Picture]] = {"Fitness": fitness}
+        panels["Diversity"] = partial(chart, name="Diversity", y_range=padded(0, most_diverse))
+        if model.constrained:
+            panels["Feasible"] = partial(chart, name="Feasible", y_range=padded(0, 1))
+        if model.schema:
+            panels["Schema"] = schema
+        return panels | {"Baselines": rivals}
 
     def lower(self, model: GaFunction) -> Panels:
-        return {"This step": this_step, "Bits": bits, "Wheel": wheel, "Table": table}
+        return {"This step": this_step, "Bits": bits, "Wheel": wheel, "Table": chances}
 
 
 class Scene(NamedTuple):
@@ -113,7 +133,10 @@ def population(frame: GaFrame) -> Figure:
         marks.append(Points(told, size=24, hollow=True, colour="focus"))
         numbers = state.chosen[rows] if frame.phase.name in SELECTING[1:] else rows
         for (x, y), row in zip(told, numbers, strict=True):
-            marks.append(Text(x, y, str(row + 1), offset=(0, -21), bold=True, colour="focus", backdrop=True))
+            below = (land.window[1][1] - y) / np.ptp(land.window[1]) * frame.size[1] < 32
+            marks.append(
+                Text(x, y, str(row + 1), offset=(0, 22 if below else -22), bold=True, colour="focus", backdrop=True)
+            )
     handles = [
         Handle(x, y, partial(_move, model, row, X[row]), f"Drag to move number {row + 1}")
         for row, (x, y) in enumerate(xy[: MOST_HANDLES if editable and not frame.hurried else 0].tolist())
@@ -181,6 +204,25 @@ def bits(frame: GaFrame) -> Diagram:
     return Diagram(marks, probe=probe, handles=handles)
 
 
+def chances(frame: GaFrame) -> Table:
+    """The roulette table, with the chromosomes and their points where there is room."""
+    model, genes = frame.model, frame.state.population[:MOST_ROWS]
+    length, room, described = model.coding.length, frame.diagram_size[0] - 300, {}
+    if 8 * length <= room:
+        described["bits"], room = [written(row) for row in genes], room - 8 * length
+    for name, column in zip(model.objective.names[: max(room // 55, 0)], model.coding.decode(genes).T, strict=False):
+        described[name] = [num(value) for value in column]
+    return table(frame, described)
+
+
+def fitness(frame: GaFrame) -> Figure:
+    """While an elite makes the best of each generation the best ever, one line does for both."""
+    figure = chart(frame, "Fitness")
+    if not np.array_equal(frame.all_curves[:, 2], frame.all_curves[:, 3]):
+        return figure
+    return replace(figure, marks=[mark for mark in figure.marks if mark.colour != BLUE])
+
+
 def schema(frame: GaFrame) -> Figure:
     followed = frame.model.schema
     assert followed is not None
@@ -202,15 +244,18 @@ def rivals(frame: GaFrame) -> Figure | Message:
         runs[name] = (np.arange(n, used + 1, dtype=float), record[n - 1 : used])
     marks: list[Mark] = []
     for colour, (name, (x, y)) in enumerate(runs.items()):
-        points = decimate(x, y, 128)
+        points = decimate(np.log10(x), y, 256)
         label = f"{name} {num(y[-1], 5) if len(y) and np.isfinite(y[-1]) else 'none'}"
         marks += [Line(points, 1.6, colour=colour, label=label), Points(points[-1:], size=7, colour=colour)]
     values = np.concatenate([found.hill_climbing[n - 1 :], found.annealing[n - 1 :], frame.all_curves[:, 2]])
     values = values[np.isfinite(values)]
+    # Most of the progress is made early, so the axis is logarithmic.
+    steps = (1, 2, 5) if budget < 30 * n else (1,)
+    ticks = [(power + np.log10(step), f"{step * 10**power:,}") for power in range(5) for step in steps]
     cut_short = budget < model.evaluations(model.params.generations)
     return Figure(
         marks,
-        Axis("evaluations", (0, 1.02 * budget), whole=True),
+        Axis("evaluations", padded(np.log10(n), np.log10(budget), 0.02), ticks),
         Axis("best so far", padded(values.min(), values.max()) if len(values) else (0, 1)),
         note=f"Compared over the first {budget:,} evaluations." if cut_short else "",
     )

@@ -1,5 +1,7 @@
 """Panels that every evolutionary tab can share: the wheel, and its table."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from cisim.algorithms.evolution import loop_story
@@ -71,7 +73,8 @@ def wheel(frame: AnyFrame) -> Diagram:
     return Diagram(marks, probe=probe)
 
 
-def table(frame: AnyFrame) -> Table:
+def table(frame: AnyFrame, described: Mapping[str, Sequence[str]]) -> Table:
+    """`described` holds columns that say what the first `MOST_ROWS` individuals are."""
     model, state = frame.model, frame.state
     chances, copies = model.wheel(state), _copies(frame)
     columns = {"f": state.value}
@@ -84,7 +87,9 @@ def table(frame: AnyFrame) -> Table:
     columns |= {"p": chances.p, "q": chances.q}
     values = np.column_stack(list(columns.values()))[:MOST_ROWS].tolist()
     rows = [[str(i + 1), *map(num, row), "" if copies is None else str(copies[i])] for i, row in enumerate(values)]
+    for row, *texts in zip(rows, *described.values(), strict=True):
+        row[1:1] = texts
     lit = [i for i in _lit(frame) if i < len(rows)]
     if len(rows) < len(state.value):
-        rows.append(["…", *[""] * len(columns), f"{len(state.value) - len(rows)} more"])
-    return Table(["no.", *columns, "copies"], rows, lit)
+        rows.append(["…", *[""] * (len(described) + len(columns)), f"{len(state.value) - len(rows)} more"])
+    return Table(["no.", *described, *columns, "copies"], rows, lit)
