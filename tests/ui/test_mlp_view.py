@@ -81,8 +81,9 @@ def test_a_wide_layer_still_shows_the_neuron_being_explained():
 
 def test_the_best_epoch_is_marked():
     run = cisim.load("mlp-early-stopping").finish()
-    (mark,) = labelled(curves(frames(run)[-1], "Error E"), "best epoch")
-    assert mark.xy[0][0] == run.curves["validation_loss"].argmin()
+    *_, line, label = curves(frames(run)[-1], "Error E").marks
+    best = run.curves["validation_loss"].argmin()
+    assert (line.xy[0][0], label.text) == (best, f"best epoch {best}")
 
 
 def test_neurons_sit_on_their_activation_curve():

@@ -50,9 +50,9 @@ def task(model: Mlp) -> str:
 
 def _opening(model: Mlp, state: MlpState) -> Phase:
     network = model.network
-    kind = count(len(model.data.classes), "label") if model.classifies else "numeric values"
+    kind = count(len(model.data.classes), "label") if model.classifies else "numbers"
     sentence = (
-        f"The task is {task(model)}: the target, {model.data.target}, has {kind}. "
+        f"The task is {task(model)}, with {kind} in “{model.data.target}”. "
         f"The {network} network has {model.output} "
         f"output and {network.weight_count:,} {'typed' if model.params.weights else 'random'} weights."
     )
@@ -101,11 +101,11 @@ class _Step:
             applied = f"f({num(z[k])})"
         inputs, rule = "x" if layer == 1 else "o", "" if f is None else f",   with f(z) = {f.formula}"
         formulas = (
-            f"z{n} = b + w·{inputs} = {num(w[0])} + {_products(w[1:], self.o[layer - 1])} = {num(z[k])}",
+            *_sum(f"z{n} = b + w·{inputs} = {num(w[0])} + ", w[1:], self.o[layer - 1], f" = {num(z[k])}"),
             f"o{n} = {applied} = {num(o[k])}{rule}",
             f"o = {vec(o)}",
         )
-        return Phase(forward_name(self.model, layer), 2, sentence, formulas, False, Focus("forward", layer, k))
+        return Phase(forward_name(self.model, layer), 2, sentence, formulas[:3], False, Focus("forward", layer, k))
 
     def output_error(self) -> Phase:
         model, k, f = self.model, self.neuron(self.last), self.f[self.last]
@@ -134,17 +134,17 @@ class _Step:
         k, f = self.neuron(layer), self.f[layer]
         assert f is not None
         slope, n = float(f.derivative(self.z[layer][k])), sub(k + 1)
-        blame = _products(self.W[layer + 1][:, k + 1], self.delta[layer + 1])
+        outgoing, result = self.W[layer + 1][:, k + 1], num(self.delta[layer][k])
         sentence = (
             f"The δs flow back along the same weights. Each neuron of layer {layer} sums those of the neurons it "
             "feeds, times its own slope f′."
         )
         formulas = (
             f"f′(z{n}) = {f.derivative_formula} = {num(slope)},   as o{n} = {num(self.o[layer][k])}",
-            f"δ{n} = f′·Σ w·δ = {num(slope)}·[{blame}] = {num(self.delta[layer][k])}",
+            *_sum(f"δ{n} = f′·Σ w·δ = {num(slope)}·[", outgoing, self.delta[layer + 1], f"] = {result}"),
             f"δ = {vec(self.delta[layer], 3)}",
         )
-        return Phase(f"Backward to layer {layer}", 4, sentence, formulas, False, Focus("backward", layer, k))
+        return Phase(f"Backward to layer {layer}", 4, sentence, formulas[:3], False, Focus("backward", layer, k))
 
     def update(self) -> Phase:
         network, p, state = self.model.network, self.model.params, self.state
@@ -180,8 +180,14 @@ class _Step:
         return Phase("Update weights", 5, sentence, (gradient, *lines), True, Focus("update", layer, k, j))
 
 
-def _products(weights: Floats, values: Floats) -> str:
-    return dot(weights, values, most=3)
+def _sum(head: str, weights: Floats, values: Floats, tail: str) -> list[str]:
+    """A scalar product on one line or two, with every term if there are few enough to check by hand."""
+    if len(weights) <= 2:
+        return [f"{head}{dot(weights, values)}{tail}"]
+    terms = [f"{term(w, 3)}·{term(value, 3)}" for w, value in zip(weights, values, strict=True)]
+    first = min(len(terms) // 2, 3)
+    rest = terms[first:] if len(terms) <= 6 else [terms[first], "…", terms[-1]]
+    return [f"{head}{' + '.join(terms[:first])}", f"      + {' + '.join(rest)}{tail}"]
 
 
 def _epoch_end(model: Mlp, state: MlpState) -> Phase:
@@ -260,5 +266,6 @@ def _ending(model: Mlp, state: MlpState) -> Notice:
     if state.stop == "validation":
         return Notice(f"Stopped early: no lower validation error for {count(p.patience, 'epoch')}. {best}", False)
     text = f"Finished {count(state.round, 'epoch')}, with a mean training error of {num(state.losses[0], 3)}."
-    more = {"epochs": min(5 * p.epochs, MOST_ROUNDS)} if p.epochs < MOST_ROUNDS else {}
+    unfinished = state.losses[0] > 0.1 * model.first_figures[0] and p.epochs < MOST_ROUNDS
+    more = {"epochs": min(5 * p.epochs, MOST_ROUNDS)} if unfinished else {}
     return Notice(f"{text} {best}" if len(model.validation) else text, warning=False, fix=more)

@@ -71,8 +71,9 @@ class _Drawing:
         self.shown = [self._chosen(index, fit) for index in range(len(layers))]
         slots = [len(shown) + (len(shown) < layer.size) for shown, layer in zip(self.shown, layers, strict=True)]
         row = room / max(slots)
-        self.side = float(np.clip(min(0.86 * row, 0.36 * self.width / len(layers)), 6, 64))
-        self.margin = self.side / 2 + min(0.09 * self.width + 8, 84)
+        self.side = float(np.clip(min(0.86 * row, 0.31 * self.width / len(layers)), 6, 64))
+        longest = max(map(len, [*layers[0].names[:MOST_ROWS], *layers[-1].names[:MOST_ROWS]]), default=0)
+        self.margin = self.side / 2 + max(54, min(6 * longest + 10, 0.6 * self.width / len(layers), 110))
         self.x = np.linspace(self.margin, self.width - self.margin, len(layers))
         self.gap = self.x[1] - self.x[0] - self.side
         self.y = []
@@ -127,7 +128,7 @@ class _Drawing:
         marks: list[Mark] = []
         for kind in np.unique(kinds).tolist():
             bright, level = divmod(kind // 2, STRENGTHS)
-            alpha = 1.0 if bright else (0.35 + 0.13 * level) * (0.4 if lit.any() else 1)
+            alpha = 1.0 if bright else (0.35 + 0.13 * level) * (0.4 if lit.any() and len(lit) > 20 else 1)
             width = (1 + bright * 0.6 + level * 0.65) if self.side > 20 or bright else 1 + 0.3 * level
             marks.append(Segments(ends[kinds == kind], width, colour="minus" if kind % 2 else "plus", alpha=alpha))
         return marks
@@ -141,7 +142,7 @@ class _Drawing:
             if layer.colours:
                 rgba = tinted(np.array(layer.colours)[shown, None, None], 0.85 * maps)
             else:
-                rgba = signed(maps / np.maximum(np.abs(maps).max(axis=(1, 2), keepdims=True), 1e-9), 1.0, 0.85)
+                rgba = signed(maps, np.abs(maps).max(), 0.85)
             marks += [Image(image, ((a, c), (d, b))) for image, (a, b, c, d) in zip(rgba, boxes, strict=True)]
         elif layer.maps is not None:
             curves = layer.maps[shown]
@@ -159,6 +160,20 @@ class _Drawing:
             marks += [Points(corners[which], size=self.font - 3, colour=colour) for colour, which in sides]
         return marks
 
+    def _numbers(self, index: int, neuron: int) -> tuple[str, str]:
+        """A neuron's output and δ. Where the layers are close, only those that the lit calculation uses."""
+        layer, spot, inner = self.layers[index], self.spot, 0 < index < len(self.layers) - 1
+        value = "" if layer.values is None else short(layer.values[neuron])
+        delta = "" if layer.deltas is None else short(layer.deltas[neuron])
+        if spot is None or self.gap >= 10 * self.font:
+            return value, delta
+        if spot.source is not None:
+            used = not inner or (index, neuron) == (spot.layer - 1, spot.source)
+            return value if used else "", delta if (index, neuron) == (spot.layer, spot.neuron) else ""
+        if self.gap < 4 * self.font and index != spot.layer:
+            return "" if inner else value, ""
+        return "" if inner and self.layers[-1].deltas is not None else value, delta
+
     def labels(self, index: int) -> list[Mark]:
         layer, shown, x, half = self.layers[index], self.shown[index], self.x[index], self.side / 2
         lit, last = self.spot is not None and self.spot.layer == index, index == len(self.layers) - 1
@@ -170,20 +185,23 @@ class _Drawing:
             marks.append(Text(x, self.y[index][-1] + half + 10, more, size=10, colour="muted", backdrop=True))
         outer, outwards = (x + half + 4, (0, 0.5)) if last else (x - half - 4, (1, 0.5))
         name_room, line = self.margin - half - 5, self.font + 2
-        # Where there is no room for every layer's numbers, the lit layer keeps its own.
-        numbered = lit or last or index == 0 or self.gap >= 62
         for neuron, y in zip(shown, self.y[index], strict=True):
-            value = short(layer.values[neuron]) if layer.values is not None and numbered else ""
-            delta = short(layer.deltas[neuron]) if layer.deltas is not None and numbered else ""
+            value, delta = self._numbers(index, neuron)
             if layer.names:
                 spacing = self.y[index][1] - self.y[index][0] if len(shown) > 1 else np.inf
                 texts: list[tuple[str, Colour]] = [(layer.names[neuron], "muted"), (value, "ink")]
-                texts = [text for text in texts if text[0]][-max(1, int(min(spacing / (line - 1), 2))) :]
+                texts = [text for text in texts if text[0]]
+                if value and spacing < 2 * line + 2:
+                    name = layer.names[neuron]
+                    texts = [(f"{name}: {value}" if last and len(name) <= 2 else value, "ink")]
                 for k, (text, ink) in enumerate(texts):
                     at = y + (k - (len(texts) - 1) / 2) * (line - 1)
                     marks.append(Text(outer, at, text, outwards, size=self.font, colour=ink, room=name_room))
             elif value:
                 marks.append(Text(x + half + 3, y, value, (0, 0.5), size=self.font, backdrop=True))
+            if layer.weights is not None and self.side > 56:
+                bias = f"b {num(layer.weights[neuron, 0], 3)}"
+                marks.append(Text(x + 2, y + half - 10, bias, size=10, backdrop=True, room=self.side - 8))
             if delta:
                 marks.append(Text(x - half - 4, y, delta, (1, 0.5), size=self.font, colour="focus", backdrop=True))
         return marks
@@ -196,19 +214,22 @@ class _Drawing:
             single = self._lit(index) & (self.spot is not None and self.spot.source is not None)
             few = weights.size <= 6 and self.gap > 90
             for k, j in np.argwhere(single | few):
-                x, y = ends[k, j, :2] + (0.36 if few else 0.5) * (ends[k, j, 2:] - ends[k, j, :2])
+                slanting = few and abs(ends[k, j, 1] - ends[k, j, 3]) > 1  # Such links cross in the middle.
+                x, y = ends[k, j, :2] + (0.3 if slanting else 0.5) * (ends[k, j, 2:] - ends[k, j, :2])
+                if self.gap < 10 * self.font and not few:  # Clear of the output and the δ at the link's two ends
+                    y = y if abs(ends[k, j, 1] - ends[k, j, 3]) > 30 else min(ends[k, j, 1], ends[k, j, 3]) - 14
                 colour: Colour = "focus" if single[k, j] else "minus" if weights[k, j] < 0 else "plus"
                 marks.append(Text(x, y, num(weights[k, j], 3), size=self.font, bold=True, colour=colour, backdrop=True))
         return marks
 
     def key(self, note: str) -> list[Mark]:
-        entries: list[tuple[str, Colour]] = [("w > 0", "plus"), ("w < 0", "minus")]
+        entries: list[tuple[str, Colour]] = [("w > 0", "plus"), ("w < 0", "minus"), ("● bias", "muted")]
         if any(layer.values is not None for layer in self.layers):
             entries += [("output o", "ink"), ("δ", "focus")]
         y, marks = self.height - 8, []
-        for x, (text, colour) in zip((8, 48, 88, 142), entries, strict=False):
+        for x, (text, colour) in zip((8, 46, 84, 128, 180), entries, strict=False):
             marks.append(Text(x, y, text, (0, 0.5), size=11, colour=colour))
-        return [*marks, Text(self.width - 8, y, note, (1, 0.5), size=11, colour="muted", room=max(self.width - 170, 1))]
+        return [*marks, Text(self.width - 8, y, note, (1, 0.5), size=11, colour="muted", room=max(self.width - 204, 1))]
 
     def probe(self, x: float, y: float) -> str:
         """A neuron's numbers, or the weight of the link under the cursor."""

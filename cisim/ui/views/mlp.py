@@ -11,7 +11,7 @@ from cisim.aliases import Floats
 from cisim.core.explanation import num
 from cisim.ui.plots.charts import chart
 from cisim.ui.plots.maps import Grid
-from cisim.ui.plots.marks import Axis, Diagram, Figure, Line, Mark, Points, padded, round_up
+from cisim.ui.plots.marks import Axis, Diagram, Figure, Line, Mark, Points, Text, padded, round_up
 from cisim.ui.plots.network import Layer, Spotlight, network_diagram
 from cisim.ui.plots.plane import Plane
 from cisim.ui.plots.scores import score_panels
@@ -19,8 +19,8 @@ from cisim.ui.view import Frame, Panels, View
 
 MlpFrame = Frame[Mlp, MlpState]
 
-MOST_RINGED = 100
-"""A larger batch would bury the plot in rings, so only its followed sample gets one."""
+MOST_HIGHLIGHTED = 100
+"""A larger batch would bury the plot in halos, so only its followed sample is marked."""
 
 
 class MlpView(View[Mlp]):
@@ -43,14 +43,15 @@ def answer(frame: MlpFrame) -> Figure:
     model, plane = frame.model, Plane.of(frame)
     cell = 7 if model.network.weight_count < 3_000 else 14 if model.network.weight_count < 50_000 else 28
     fit, points = plane.model_map(frame, cell), plane.points(model.held_out)
-    marks = [*points, *fit] if plane.projection.plots_target else [*fit, *points]
+    halos: list[Mark] = []
+    batch = model.fitted[model.last_batch(frame.state)]
+    if _focus(frame) and 1 < len(batch) <= MOST_HIGHLIGHTED:
+        halos.append(replace(plane.ring(batch, "batch", 22), hollow=False, alpha=0.35))
+    marks = [*halos, *points, *fit] if plane.projection.plots_target else [*fit, *halos, *points]
     if len(model.validation):
         xy = plane.projection.locate(model.data, np.intersect1d(model.validation, plane.drawn))
         marks.append(Points(xy, "x", size=7, label="validation"))
     if _focus(frame):
-        batch = model.fitted[model.last_batch(frame.state)]
-        if 1 < len(batch) <= MOST_RINGED:
-            marks.append(replace(plane.ring(batch, "batch", 17), colour="ink", alpha=0.75))
         marks.append(plane.ring(batch[-1:], "this sample", 26))
     return plane.figure(marks, probe=plane.model_probe(frame))
 
@@ -60,8 +61,10 @@ def curves(frame: MlpFrame, name: str) -> Figure:
     if not len(frame.model.validation):
         return figure
     best = frame.state.best_epoch
-    mark = Line([(best, height) for height in figure.y.range], 1.5, dashed=True, label=f"best epoch {best:,}")
-    return replace(figure, marks=[*figure.marks, mark])
+    line = Line([(best, height) for height in figure.y.range], 1.5, dashed=True)
+    late = best > figure.x.range[1] / 2
+    label = Text(best, figure.y.range[1], f"best epoch {best:,}", (late, 0), (-5 if late else 5, 3), 11, backdrop=True)
+    return replace(figure, marks=[*figure.marks, line, label])
 
 
 def network(frame: MlpFrame) -> Diagram:
@@ -70,6 +73,7 @@ def network(frame: MlpFrame) -> Diagram:
     maps, matrices = _maps(frame, weights), [None, *net.matrices(weights)]
     _, values, deltas = (net.by_layer(row) for row in frame.state.trace)
     titles = ["input", *(f.title if f else "softmax" for f in net.functions)]
+    titles[1:-1] = [f"{index}: {title}" for index, title in enumerate(titles[1:-1], 1)]
     layers = []
     for index, size in enumerate(net.sizes):
         reached = focus is not None and (focus.stage != "forward" or index <= focus.layer)
