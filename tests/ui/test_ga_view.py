@@ -54,7 +54,7 @@ def test_every_panel_draws_every_phase(parameters):
 
 
 def test_individuals_lie_on_the_curve():
-    x, y = labelled(ga.population(frames(cisim.start("ga-function"))[0]), "individual").xy.T
+    x, y = labelled(ga.population(frames(cisim.start("ga-function"), (600, 420))[0]), "individual").xy.T
     assert len(x) == 50 and y == pytest.approx(x * np.sin(10 * np.pi * x) + 1)
 
 

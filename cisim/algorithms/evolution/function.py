@@ -235,12 +235,12 @@ class GaFunction(Evolution[FunctionParams, FunctionState]):
         X, wheel = self.coding.decode(state.current), self.wheel(state)
         return {
             "best_x": self.coding.decode(state.best[None])[0],
-            "best_chromosome": state.best,
-            "chromosomes": state.current,
             "x": X,
             "f": self.objective.f(X),
             "p": wheel.p,
             "q": wheel.q,
+            "best_chromosome": state.best,
+            "chromosomes": state.current,
         }
 
     def predict(self, state: FunctionState, X: ArrayLike) -> Floats:

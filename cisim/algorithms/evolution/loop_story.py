@@ -123,7 +123,10 @@ def keeping(model: Model, state: EvolutionState, line: int) -> Phase:
     if state.best_round == state.round:
         sentence += f" Generation {state.round} sets a new record."
     _, top, mean, worst, diversity = Evolution.logged(model, state)
-    formulas = [f"best {num(top, 7)},  mean {num(mean)},  worst {num(worst)},  diversity {num(diversity, 3)}"]
+    penalised = "with the penalty:  " if (state.violation > 0).any() else ""
+    formulas = [
+        f"{penalised}best {num(top, 7)},  mean {num(mean)},  worst {num(worst)},  diversity {num(diversity, 3)}"
+    ]
     if state.best_violation == 0:
         formulas.append(f"best ever = {num(state.best_value, 7)}, from generation {state.best_round}")
     return Phase(KEEP, line, sentence, tuple(formulas), focus=Rows(tuple(places[:3].tolist())))

@@ -10,8 +10,8 @@ from cisim.aliases import Floats
 from cisim.ui.plots.marks import Area, Mark, Points, Segments, Text
 
 COLOURS = (0, 1, 2, 4)
-MOST_SLICES = 400
-"""Beyond this they are thinner than a pixel, and neighbours are drawn as one."""
+MOST_SLICES = 200
+"""Beyond this they blur into grey, and neighbours are drawn as one."""
 
 
 @dataclass(frozen=True)

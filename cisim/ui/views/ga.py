@@ -1,5 +1,6 @@
 """The genetic algorithm: its population on the function, its bits, its wheel, and two simpler searches beside it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -27,6 +28,7 @@ from cisim.ui.plots.marks import (
     Line,
     Mark,
     Message,
+    Picture,
     Points,
     Segments,
     Table,
@@ -38,7 +40,7 @@ from cisim.ui.views.ga_selection import MOST_ROWS, SELECTING, focus, table, whee
 
 GaFrame = Frame[GaFunction, FunctionState]
 MOST_DRAWN, MOST_ARROWS, MOST_HANDLES = 1000, 100, 200
-BLUE, ORANGE, GREEN, PURPLE = 0, 1, 2, 4
+BLUE, ORANGE, PURPLE = 0, 1, 4
 
 
 class GaFunctionView(View[GaFunction]):
@@ -115,7 +117,7 @@ def population(frame: GaFrame) -> Figure:
         marks.append(Points(was, size=size - 2, hollow=True, colour="muted", label="before"))
         marks.append(_arrows(land, was, placed(now.genes[moved]), Segments([], 1, colour="muted", alpha=0.45)))
     feasible = model.objective.violation(X) == 0
-    marks.append(Points(xy[feasible], size=size, colour="accent", label="individual"))
+    marks.append(Points(xy[feasible], size=size, colour="accent", label="individual" if frame.size[0] > 400 else ""))
     if model.constrained:
         marks.append(Points(xy[~feasible], "t", size + 1, colour="bad", label="infeasible"))
     if model.schema:
@@ -167,18 +169,19 @@ def bits(frame: GaFrame) -> Diagram:
     model, state, now, rows = frame.model, frame.state, scene(frame), focus(frame)
     (width, height), (n, length) = frame.diagram_size, now.genes.shape
     grid = BitGrid(n, length, (0, 8, width - 10, height - 32))
-    genes, series, key = now.genes[: grid.rows], np.full((grid.rows, length), BLUE), "Dark is 1."
+    genes, series, key = now.genes[: grid.rows], np.full((grid.rows, length), BLUE), "Filled is 1."
     over: list[Mark] = []
     if now.origin is not None and frame.phase.name != story.SWAP:
         changed = now.origin[: grid.rows] != genes
         series[changed], key = ORANGE, f"{key} Orange bits have changed."
-        over.append(grid.ringed(changed, ORANGE))
+        if frame.phase.name == story.FLIP:
+            over.append(grid.ringed(changed, ORANGE))
     elif now.genes is state.offspring and state.stage == MUTATE and not frame.hurried:
         cuts = state.cuts[: grid.rows, None]
         series[(cuts > 0) & (np.arange(length) >= cuts)], key = ORANGE, f"{key} Orange tails came from the mate."
         over.append(grid.cuts(state.cuts))
     elif frame.phase.name == loop_story.PAIR and not frame.hurried:
-        series[state.mates[: grid.rows] >= 0], key = GREEN, f"{key} Green rows will mate."
+        series[state.mates[: grid.rows] >= 0], key = ORANGE, f"{key} Orange rows will mate."
     elif model.schema:
         series[model.schema.matches(genes)], key = PURPLE, f"{key} Purple rows match the schema."
     elif now.genes is state.current:
