@@ -24,6 +24,8 @@ MOST_HIGHLIGHTED = 100
 
 
 class MlpView(View[Mlp]):
+    speed = (50, "step")
+
     def main(self, model: Mlp) -> Panels:
         return {"Decision map" if model.classifies else "Fit": answer}
 
