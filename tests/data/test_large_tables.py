@@ -1,5 +1,7 @@
 """Tables long enough to be split in batches, to report progress, and to pass the limit."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -34,6 +36,11 @@ def test_every_digit_of_every_row_is_read(separator, ending):
 
 def test_decimal_commas_are_read_throughout():
     assert_whole(parse_table("\n".join(lines(";")).replace(".", ",")))
+
+
+@pytest.mark.parametrize("pattern", [r"[a-z]{3,}", r"[^,\n]+"])
+def test_quotes_around_labels_or_around_every_cell_are_dropped(pattern):
+    assert_whole(parse_table(re.sub(pattern, r'"\g<0>"', "\n".join(lines()))))
 
 
 def test_row_labels_are_left_out_throughout():

@@ -29,17 +29,13 @@ _PADDING = re.compile(f"{JOINT} +")
 _ANY_SEPARATOR = re.compile(r'[\t;,|"]')
 
 
-def lines_of(text: str, progress: Progress = silent, stop: int | None = None) -> Iterator[str]:
+def lines_of(text: str, progress: Progress = silent, start: int = 0, stop: int | None = None) -> Iterator[str]:
     """The lines with their endings, cut a piece at a time so that they are never all in memory."""
-    for piece in _pieces(text, 0, len(text) if stop is None else stop, progress):
-        yield from io.StringIO(piece, newline="")
-
-
-def _pieces(text: str, start: int, stop: int, progress: Progress) -> Iterator[str]:
+    stop = len(text) if stop is None else stop
     while start < stop:
         progress(start / len(text))
         end = min(_end_of_line(text, start + _PIECE), stop)
-        yield text[start:end]
+        yield from io.StringIO(text[start:end], newline="")
         start = end
 
 
@@ -52,47 +48,60 @@ class Records:
     """The records of a text: one at a time while the layout is being found, and then the `rest` in batches."""
 
     def __init__(self, text: str, separator: str, progress: Progress = silent) -> None:
-        # Below the last quote every line is one record, so the pieces there can be split on their own.
-        plain = _end_of_line(text, max(text.rfind('"'), 0))
-        self._separator = separator
-        self._current = _split(lines_of(text, progress, plain), separator)
-        self._later = _numbered_pieces(text, plain, progress)
+        self._stretches = _stretches(text, separator, progress)
+        self._current: Iterator[Record] = iter(())
         if _HINT.match(text):
-            next(self._current)
+            next(self)
 
     def __iter__(self) -> Self:
         return self
 
     def __next__(self) -> Record:
         while (record := next(self._current, None)) is None:
-            lines, piece = next(self._later)
-            self._current = _split(io.StringIO(piece), self._separator, lines.start)
+            self._current, _ = next(self._stretches)
         return record
 
     def rest(self) -> Iterator[Record | Batch]:
         yield from self._current
-        for lines, piece in self._later:
-            if batch := _batch(piece, lines, self._separator):
-                yield batch
-            else:
-                yield from _split(io.StringIO(piece), self._separator, lines.start)
+        for records, batch in self._stretches:
+            yield from records if batch is None else [batch]
 
 
-def _numbered_pieces(text: str, start: int, progress: Progress) -> Iterator[tuple[range, str]]:
-    """The pieces from `start` on, with the numbers of their lines, each of which ends in a line feed."""
-    if start == len(text):
-        return
-    first = 1 + text.count("\n", 0, start) + text.count("\r", 0, start) - text.count("\r\n", 0, start)
-    for written in _pieces(text, start, len(text), progress):
-        piece = written.replace("\r\n", "\n").replace("\r", "\n") if "\r" in written else written
-        piece = piece if piece.endswith("\n") else piece + "\n"
-        lines = range(first, first + piece.count("\n"))
-        yield lines, piece
-        first = lines.stop
+def _stretches(text: str, separator: str, progress: Progress) -> Iterator[tuple[Iterator[Record], Batch | None]]:
+    """Stretches of whole records, each to be read either one by one or, where that is possible, as a batch."""
+    start, first = 0, 1
+    while start < len(text):
+        progress(start / len(text))
+        stop = _end_of_line(text, start + _PIECE)
+        bare = _without_idle_quotes(text[start:stop], separator)
+        if bare is None:
+            # A quoted cell may hold line ends, so only the last quote shows where a record is sure to end.
+            stop = max(stop, _end_of_line(text, text.rfind('"')))
+        yield (
+            _split(lines_of(text, progress, start, stop), separator, first),
+            None if bare is None else _batch(bare, first, separator),
+        )
+        first += text.count("\n", start, stop)
+        if text.find("\r", start, stop) >= 0:
+            first += text.count("\r", start, stop) - text.count("\r\n", start, stop)
+        start = stop
 
 
-def _batch(piece: str, lines: range, separator: str) -> Batch | None:
+def _without_idle_quotes(piece: str, separator: str) -> str | None:
+    """None unless every quote is around a whole cell that does not need it, as R writes labels."""
+    if '"' not in piece:
+        return piece
+    inside = rf'[^"\r\n{re.escape(separator)}]'
+    idle = re.findall(rf'"(?<!{inside}")(?<!""){inside}*"(?!{inside}|")', piece)
+    return piece.replace('"', "") if separator not in (BLANKS, ALIGNED) and 2 * len(idle) == piece.count('"') else None
+
+
+def _batch(piece: str, first: int, separator: str) -> Batch | None:
     """Split many lines without quotes in one call. None unless they all have as many cells."""
+    if "\r" in piece:
+        piece = piece.replace("\r\n", "\n").replace("\r", "\n")
+    piece = piece.removesuffix("\n") + "\n"
+    lines = range(first, first + piece.count("\n"))
     if separator == ALIGNED or len(lines) < 8:
         return None
     # Each line gains a last cell that marks its end.

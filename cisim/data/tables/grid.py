@@ -65,8 +65,8 @@ class Grid:
 
     def fill(self, rows: Iterable[Record | Batch]) -> None:
         """Append rows that have one cell for each column."""
-        alike: Iterator[Any]
-        for kind, alike in groupby(rows, type):
+        runs: Iterator[tuple[type, Iterator[Any]]] = groupby(rows, type)
+        for kind, alike in runs:
             if kind is Batch:
                 for batch in alike:
                     self._append(batch.lines, batch.blocks)
