@@ -5,7 +5,9 @@ import json
 import re
 import shlex
 import shutil
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -39,7 +41,7 @@ def test_python_examples_print_what_is_shown():
 @pytest.mark.parametrize("name", ["command-line", "data"])
 def test_commands_succeed(name, monkeypatch):
     # The command's own tests take a real screenshot, in a process of its own.
-    monkeypatch.setattr("cisim.ui.app.screenshot", lambda *args: None)
+    monkeypatch.setitem(sys.modules, "cisim.ui.app", SimpleNamespace(screenshot=lambda *args: None))
     shutil.copy(resource("datasets", "iris.csv"), "flowers.csv")
     for line in "".join(examples(name, "sh")).splitlines():
         assert main(shlex.split(line)[1:]) == 0, line

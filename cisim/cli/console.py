@@ -60,6 +60,10 @@ def show_json(value: object) -> None:
     show(json.dumps(_strict(value), allow_nan=False))
 
 
+def is_watched() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
 def tell(message: str) -> None:
     """One line on standard error."""
     if sys.stderr is not None:

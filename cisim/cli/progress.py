@@ -1,12 +1,12 @@
 """Progress bars, which appear only on a terminal and only when a job is slow, and Ctrl+C."""
 
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from cisim.aliases import Progress, silent
+from cisim.cli import console
 
 DELAY = 0.3
 """Seconds before a bar appears."""
@@ -15,7 +15,7 @@ DELAY = 0.3
 @contextmanager
 def bar(title: str, bounded: bool = True) -> Iterator[Progress]:
     """Yield a function that takes the share that is done; or, for a job with no known end, the steps taken."""
-    if sys.stderr is None or not sys.stderr.isatty():
+    if not console.is_watched():
         yield silent
         return
     from tqdm import tqdm

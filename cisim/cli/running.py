@@ -30,7 +30,6 @@ _TICK = 0.1
 def run(args: Namespace) -> None:
     """Whatever can be refused is refused before the first step, so that a mistyped path does not cost a long run."""
     _check_paths(args)
-    # Notes wait until the command has succeeded, so that a refusal is the only line.
     notes: list[str] = []
     experiment, view = _experiment(args, notes)
     engine = api.Run(experiment).engine
@@ -40,6 +39,9 @@ def run(args: Namespace) -> None:
 
         require_libraries()
 
+    # Someone watching should see the target before a long run. A script's notes wait, so a refusal is its only line.
+    while notes and console.is_watched():
+        console.tell(notes.pop(0))
     origin = engine.position
     _advance(engine, args.steps, experiment.id)
     if engine.position != origin:
