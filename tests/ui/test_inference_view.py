@@ -89,7 +89,7 @@ def test_dragging_on_the_surface_into_a_hole():
 
 
 def test_a_surface_that_is_all_hole_draws():
-    assert panels(start("greenhouse", alpha=1, and_method="product").finish())["Surface 1: vent"].marks
+    assert panels(start("greenhouse", alpha=1, and_method="product").finish())["Surface 1"].marks
 
 
 def test_a_large_system_shows_the_rule_in_hand_and_sweeps_in_the_background():

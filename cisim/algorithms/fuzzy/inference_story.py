@@ -97,7 +97,8 @@ def _fuzzify(model: Inference, state: InferenceState, i: int) -> Told:
     variable, x = model.system.inputs[i], model.x[i]
     grades = {t.name: state.grades[model.term_index[variable.name, t.name]] for t in variable.terms}
     ranked = sorted(grades, key=lambda name: -grades[name])
-    holding = [f"“{name}” to degree {num(grades[name], 3)}" for name in ranked[:3] if grades[name] > 0]
+    top = grades[ranked[0]]
+    holding = [f"“{name}” to degree {num(grades[name], 3)}" for name in ranked[:3] if grades[name] > 1e-3 * top]
     verdict = f"is {' and '.join(holding)}" if holding else "belongs to none of its terms"
     formulas = [f"μ[{name}]({num(x)}) = {num(grades[name])}" for name in grades if name in ranked[:3]]
     return f"Read each set's height at the input: {variable.name} = {amount(variable, x)} {verdict}.", formulas
@@ -171,7 +172,7 @@ def _imply(model: Inference, state: InferenceState, o: int) -> Told:
         return f"Each rule that fires {verb} its strength: a conclusion is only as true as its condition.", formulas
     if isinstance(output, Votes):
         return "Each rule that fires votes for its class, with its strength times its grade of certainty.", formulas
-    return f"Each rule proposes one number z for {name}: a spike, as high as the rule is strong.", formulas
+    return f"Each rule proposes one number for {name}: a spike, as high as the rule is strong.", formulas
 
 
 def _aggregate(model: Inference, state: InferenceState, o: int) -> Told:

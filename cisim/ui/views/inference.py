@@ -4,7 +4,6 @@ from functools import partial
 from itertools import combinations
 
 from cisim.algorithms.fuzzy.inference import Inference
-from cisim.algorithms.fuzzy.inference_story import shortened
 from cisim.ui.view import Panels, View
 from cisim.ui.views.inference_rules import rule_rows, rule_table
 from cisim.ui.views.inference_sets import in_hand, input_sets, output_sets
@@ -20,8 +19,8 @@ class InferenceView(View[Inference]):
         # Every pair of three inputs; of more, the first against each of the others.
         pairs = [pair for pair in combinations(range(len(inputs)), 2) if len(inputs) == 3 or pair[0] == 0]
         panels = {}
-        for o, output in enumerate(outputs):
-            of = f" {o + 1}: {shortened(output.name, 10)}" if len(outputs) > 1 else ""
+        for o in range(len(outputs)):
+            of = f" {o + 1}" if len(outputs) > 1 else ""
             if not pairs:
                 panels[f"Response{of}"] = partial(response, o)
                 continue

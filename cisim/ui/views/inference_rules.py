@@ -43,7 +43,7 @@ class Layout:
         edges = (MARGIN + NUMBERS + np.cumsum([0, *widths])).tolist()
         spans = [(edges[k], edges[k + 1] - GAP) for k in range(len(widths))]
 
-        least_foot = min(max(0.23 * height, 62), 170)
+        least_foot = min(max(0.25 * height, 62), 170)
         rules = _in_sight(frame, min(max(1, int((height - HEADER - least_foot) / LOWEST)), MOST_ROWS))
         pitch = min(max((height - HEADER - least_foot) / len(rules), LOWEST), HIGHEST)
         rows = {r: (HEADER + k * pitch, HEADER + (k + 1) * pitch) for k, r in enumerate(rules)}
@@ -125,7 +125,7 @@ def _caption(layout: Layout, r: int, cell: Cell, words: str, value: str, colour:
 
 
 def _brief(grade: float) -> str:
-    return "≈ 0" if 0 < grade < 0.001 else num(grade, 2)
+    return "≈ 0" if 0 < grade < 0.005 else num(round(grade, 2))
 
 
 def _conditions(frame: InferenceFrame, layout: Layout, r: int) -> list[Mark]:
@@ -151,7 +151,14 @@ def _conditions(frame: InferenceFrame, layout: Layout, r: int) -> list[Mark]:
                     marks.append(cell.fill(*clipped(x, mu, truth), k, 0.45))
                 marks.append(Points((at, y), size=8))
         words = f" {rule.join} ".join(clause.words for clause, _ in clauses)
-        marks += _caption(layout, r, cell, words, ", ".join(_brief(truth) for _, truth in clauses) if told else "")
+        grades = ", ".join(_brief(truth) for _, truth in clauses) if told else ""
+        if grades and bottom - top > 26:  # Beside the dot if it fits there, which leaves the caption to the term.
+            side, y = (1 if at < cell.right - 38 else -1), min(max(cell.y(clauses[0][1]), top + 7), bottom - 9)
+            marks.append(
+                Text(at + 8 * side, y, grades, (0.5 - side / 2, 0.5), size=layout.size, bold=True, backdrop=True)
+            )
+            grades = ""
+        marks += _caption(layout, r, cell, words, grades)
     return marks
 
 

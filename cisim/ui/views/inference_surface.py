@@ -75,8 +75,8 @@ def _title(variable: Variable) -> str:
     return f"{variable.name} ({variable.unit})" if variable.unit else variable.name
 
 
-def _axis(variable: Variable) -> Axis:
-    return Axis(_title(variable), (variable.low, variable.high))
+def _axis(variable: Variable, remark: str = "") -> Axis:
+    return Axis(_title(variable) + remark, (variable.low, variable.high))
 
 
 def _extent(z: Floats, variable: Variable) -> tuple[float, float]:
@@ -90,7 +90,7 @@ def _extent(z: Floats, variable: Variable) -> tuple[float, float]:
 
 def _held(model: Inference, axes: tuple[int, ...]) -> str:
     others = [f"{v.name} = {amount(v, model.x[i])}" for i, v in enumerate(model.system.inputs) if i not in axes]
-    return f", at {listed(others, most=3)}" if others else ""
+    return f", with {listed(others, most=3)}" if others else ""
 
 
 def _place(model: Inference, axes: tuple[int, ...], *position: float) -> dict[int, float]:
@@ -149,8 +149,12 @@ def surface(o: int, axes: tuple[int, int], frame: InferenceFrame) -> Picture:
             grid.image(_coloured(z, low, high)),
             Line(grid.contours(z, np.linspace(low, high, 10)[1:-1].tolist()), 1, colour="muted", alpha=0.45),
         ]
-        if np.nanmin(z) < (low + high) / 2 < np.nanmax(z) and np.nanmax(z) - np.nanmin(z) > (high - low) / 2:
-            marks += [Points(NOWHERE, "s", colour=k, label=amount(output, end, 3)) for k, end in enumerate((low, high))]
+        least, most = (f"{output.name} from {amount(output, low, 3)}", f"to {amount(output, high, 3)}")
+        if np.nanmax(z) - np.nanmin(z) > (high - low) / 2:
+            marks += [Points(NOWHERE, "s", colour=0, label=least), Points(NOWHERE, "s", colour=1, label=most)]
+        else:
+            level = f"{output.name} {amount(output, (low + high) / 2, 3)} throughout"
+            marks.append(Points(NOWHERE, "s", hollow=True, colour="muted", label=level))
     if holes.any():
         marks.append(_hatching(grid, holes))
     x, y = model.x[list(axes)]
@@ -160,8 +164,8 @@ def surface(o: int, axes: tuple[int, int], frame: InferenceFrame) -> Picture:
     ]
     area = (across.low, up.low, across.high, up.high)
     handle = Handle(x, y, partial(_drag, model, axes), "Drag to set both inputs", area)
-    note, probe = f"Colour shows {output.name}{_held(model, axes)}.", partial(_probe, model, o, axes)
-    return Figure(marks, _axis(across), _axis(up), note=note, handles=[handle], probe=probe)
+    bottom = _axis(across, _held(model, axes))
+    return Figure(marks, bottom, _axis(up), handles=[handle], probe=partial(_probe, model, o, axes))
 
 
 def response(o: int, frame: InferenceFrame) -> Picture:
