@@ -7,6 +7,7 @@ import numpy as np
 from cisim.algorithms.fuzzy.conclusions import Sets, Spikes, Votes
 from cisim.algorithms.fuzzy.inference_story import amount, answer
 from cisim.algorithms.fuzzy.stages import Stage
+from cisim.aliases import Floats
 from cisim.core.explanation import count, num, sub
 from cisim.ui.plots.colours import Colour
 from cisim.ui.plots.marks import Boxes, Diagram, Mark, Points, Segments, Table, Text
@@ -152,14 +153,20 @@ def _conditions(frame: InferenceFrame, layout: Layout, r: int) -> list[Mark]:
                 marks.append(Points((at, y), size=8))
         words = f" {rule.join} ".join(clause.words for clause, _ in clauses)
         grades = ", ".join(_brief(truth) for _, truth in clauses) if told else ""
-        if grades and bottom - top > 26:  # Beside the dot if it fits there, which leaves the caption to the term.
-            side, y = (1 if at < cell.right - 38 else -1), min(max(cell.y(clauses[0][1]), top + 7), bottom - 9)
-            marks.append(
-                Text(at + 8 * side, y, grades, (0.5 - side / 2, 0.5), size=layout.size, bold=True, backdrop=True)
-            )
+        if grades and bottom - top > 26:  # A tall plot holds its own grade, which leaves the caption to the term.
+            marks.append(_in_corner(cell, x, mu, at, grades, layout.size))
             grades = ""
         marks += _caption(layout, r, cell, words, grades)
     return marks
+
+
+def _in_corner(cell: Cell, x: Floats, mu: Floats, at: float, text: str, size: int) -> Text:
+    """Text in whichever top corner is clearer of the set, and of the input's line at the pixel `at`."""
+    pixels, reach = cell.xy(x, mu)[:, 0], 0.6 * size * len(text) + 5
+    left = mu[pixels < cell.left + reach].max() + 0.5 * (at < cell.left + reach)
+    right = mu[pixels > cell.right - reach].max() + 0.5 * (at > cell.right - reach)
+    edge, anchor = (cell.left, 0) if left + 0.1 < right else (cell.right, 1)
+    return Text(edge, cell.top + 2, text, (anchor, 0), size=size, bold=True)
 
 
 def _strength(frame: InferenceFrame, layout: Layout, r: int) -> list[Mark]:
