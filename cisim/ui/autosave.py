@@ -41,11 +41,11 @@ class Autosave(QObject):
         # While it plays only edits are worth the pause: the steps can be taken again.
         if mark == self._kept or (tab.driver.playing and self._kept and mark[:3] == self._kept[:3]):
             return
-        arrangement, path = tab.arrangement(), tab.path
+        arrangement = tab.arrangement()
 
         def keep(session: Session, _progress: Progress) -> float:
             began = time.perf_counter()
-            self._workspace.keep(session, arrangement, path)
+            self._workspace.keep(session, arrangement)
             return time.perf_counter() - began
 
         def kept(seconds: float) -> None:
@@ -65,5 +65,5 @@ class Autosave(QObject):
         self._timer.stop()
         tab = self._tab
         if tab.snapshot is not None and (self._mark() != self._kept or not tab.driver.idle):
-            arrangement, path = tab.arrangement(), tab.path
-            tab.driver.finally_do(lambda session: self._workspace.keep(session, arrangement, path))
+            arrangement = tab.arrangement()
+            tab.driver.finally_do(lambda session: self._workspace.keep(session, arrangement))

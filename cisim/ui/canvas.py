@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QGraphicsScene, QScrollBar, QSizePolicy, QWidget
+from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 
 from cisim.core.explanation import num
 from cisim.ui import theme
@@ -59,7 +59,9 @@ class Canvas(QWidget):
         self.scroller.setAccessibleName("Scroll the diagram")
         self.scroller.valueChanged.connect(lambda: self.update())
         self.scroller.hide()
-        self._scene = QGraphicsScene(self)
+        self._axes_view = pg.GraphicsView(self, background=None)  # Never shown, but an axis has no ticks without one.
+        self._axes_view.hide()
+        self._scene = self._axes_view.scene()
         self._axes = [pg.AxisItem(side, maxTickLength=0) for side in ("bottom", "left")]
         for item in self._axes:
             item.setRange(0, 1)  # Ticks are placed by share, so ranges of 1e12 or 1e-12 are nothing special.

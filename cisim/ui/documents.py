@@ -121,10 +121,9 @@ class Documents:
 
         def write(session: Session, _progress: Progress) -> None:
             storage.save(path, session.experiment, view | {"phase": session.phase})
-            session.mark_saved()
+            session.mark_saved(path)
 
         def written(_: None) -> None:
-            tab.path = path
             self._window.workspace.remember(path)
             tab.driver.redraw()
             then()

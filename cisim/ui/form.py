@@ -82,6 +82,7 @@ class Row(QWidget):
             return [self.entry]
         self.entry.setFixedWidth(56)
         self.slider = widgets.Slider(f"{spec.label} slider", self.tip, NOTCHES)
+        self.slider.setMinimumWidth(30)
         self.slider.sliderPressed.connect(lambda: setattr(self, "_gesture", object()))
         self.slider.valueChanged.connect(lambda notch: self._take(spec, lambda: self._at(notch), self._gesture))
         return [self.slider, self.entry]

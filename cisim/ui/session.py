@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 from cisim.core.experiment import Change, Experiment
@@ -22,6 +23,7 @@ class Version:
     experiment: Experiment
     phase: int
     painted: bool
+    path: Path | None
     label: str
 
 
@@ -30,6 +32,8 @@ class Session:
         self.experiment = experiment
         self.saved: Experiment | None = experiment
         """The version that is on disk, or that can be had again for nothing."""
+        self.path: Path | None = None
+        """Where Save writes. Undoing an Open takes it back too, or Save would overwrite the file that was opened."""
         self.painted = False
         """The data was edited by hand and has not been saved."""
         self.phase = LAST
@@ -135,13 +139,13 @@ class Session:
             self._remember("Edited the notes")
             self._adopt(replace(self.experiment, title=title, notes=notes), self.phase)
 
-    def open(self, experiment: Experiment, phase: int, label: str) -> None:
+    def open(self, experiment: Experiment, phase: int, path: Path | None, label: str) -> None:
         self._remember(label)
         self._adopt(experiment, phase)
-        self.mark_saved()
+        self.mark_saved(path)
 
-    def mark_saved(self) -> None:
-        self.saved, self.painted, self._gesture = self.experiment, False, None
+    def mark_saved(self, path: Path | None) -> None:
+        self.saved, self.path, self.painted, self._gesture = self.experiment, path, False, None
 
     def undo(self) -> None:
         self._swap(self.undos, self.redos)
@@ -152,12 +156,12 @@ class Session:
     def _swap(self, source: list[Version], destination: list[Version]) -> None:
         if source:
             version = source.pop()
-            destination.append(Version(self.experiment, self.phase, self.painted, version.label))
-            self.painted, self._gesture = version.painted, None
+            destination.append(Version(self.experiment, self.phase, self.painted, self.path, version.label))
+            self.painted, self.path, self._gesture = version.painted, version.path, None
             self._adopt(version.experiment, version.phase)
 
     def _remember(self, label: str) -> None:
-        self.undos = [*self.undos[1 - MOST_UNDOS :], Version(self.experiment, self.phase, self.painted, label)]
+        self.undos = [*self.undos[1 - MOST_UNDOS :], Version(self.experiment, self.phase, self.painted, self.path, label)]
         self.redos, self._gesture = [], None
         while len(self.undos) > 1 and _weight(self.undos) > UNDO_DATA_BUDGET:
             del self.undos[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from cisim.aliases import Progress, silent
@@ -57,6 +58,7 @@ class Snapshot:
     notices: tuple[Notice, ...]
     undo: str
     redo: str
+    path: Path | None
     unsaved: bool
     painted: bool
     unfinished: bool
@@ -92,6 +94,7 @@ def take(session: Session, view: View[Any], request: Request, study: Study = at_
         "notes": experiment.notes,
         "undo": session.undos[-1].label if session.undos else "",
         "redo": session.redos[-1].label if session.redos else "",
+        "path": session.path,
         "unsaved": experiment is not session.saved,
         "painted": session.painted,
         "unfinished": session.unfinished,

@@ -41,7 +41,6 @@ class Opening:
 
     session: Session
     arrangement: Arrangement
-    path: Path | None = None
     complaint: str = ""
 
 
@@ -57,7 +56,6 @@ class Tab(QWidget):
         """`opening` is called on the worker, once the algorithm's kernels are compiled."""
         super().__init__()
         self.id, self.runner = id, runner
-        self.path: Path | None = None
         self.snapshot: Snapshot | None = None
         self.options: dict[str, Any] = {}
         self.view: View[Any] = View()
@@ -92,7 +90,9 @@ class Tab(QWidget):
         self._settings = widgets.column(margin=theme.GAP, gap=theme.GAP - 2)
         self.sidebar = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
         self.sidebar.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.sidebar.setWidget(widgets.holder(self._settings))
+        settings = widgets.holder(self._settings)
+        settings.setMinimumWidth(SIDEBAR - 20)
+        self.sidebar.setWidget(settings)
         side = widgets.card()
         side.setLayout(widgets.column(self.sidebar, margin=1))
         side.setFixedWidth(SIDEBAR)
@@ -150,10 +150,13 @@ class Tab(QWidget):
             self.view_controls.chosen.connect(self.act)
             self._settings.addWidget(self.view_controls)
         self._settings.addStretch(1)
-        self.path = opening.path
         self.arrange(opening.arrangement)
         self.alert.say(opening.complaint)
         self.driver.attach(opening.session, self.view)
+
+    @property
+    def path(self) -> Path | None:
+        return self.snapshot.path if self.snapshot else None
 
     def when_ready(self, act: Callable[[], object]) -> None:
         """Call `act` once there is a snapshot: now, if there is one."""
@@ -191,9 +194,8 @@ class Tab(QWidget):
     def use_experiment(self, experiment: Experiment, arrangement: Arrangement, path: Path | None, label: str) -> None:
         self.alert.hide()
         self.driver.play(False)
-        self.path = path
         self.arrange(arrangement)
-        self.driver.send(lambda session: session.open(experiment, arrangement.phase, label))
+        self.driver.send(lambda session: session.open(experiment, arrangement.phase, path, label))
         self.notes.setVisible(bool(experiment.notes or experiment.title))
 
     def complain(self, error: Exception) -> None:

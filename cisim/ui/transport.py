@@ -21,6 +21,7 @@ class Transport(QFrame):
     def __init__(self, driver: Driver) -> None:
         super().__init__()
         self.setObjectName("card")
+        self.setFixedHeight(40)
         self._driver = driver
         self._snapshot: Snapshot | None = None
         self.reset = widgets.button("Reset", "Go back to the start, which stays the same (Home)", self.rewind, "reset")

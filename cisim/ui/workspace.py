@@ -67,10 +67,10 @@ class Workspace:
 
     # These two run on a tab's worker.
 
-    def keep(self, session: Session, arrangement: Arrangement, path: Path | None) -> None:
+    def keep(self, session: Session, arrangement: Arrangement) -> None:
         if self.folder is not None:
             experiment = session.experiment
-            view = arrangement.model_dump() | {"phase": session.phase, "path": str(path or "")}
+            view = arrangement.model_dump() | {"phase": session.phase, "path": str(session.path or "")}
             view |= {"unsaved": experiment is not session.saved, "painted": session.painted}
             storage.save(self.folder / f"{experiment.id}{storage.SUFFIX}", experiment, view)
 
@@ -90,4 +90,5 @@ class Workspace:
         session = Session(experiment)
         session.phase, session.painted = arrangement.phase, bool(view.get("painted"))
         session.saved = None if view.get("unsaved") else experiment
-        return Opening(session, arrangement, Path(str(view["path"])) if view.get("path") else None)
+        session.path = Path(str(view["path"])) if view.get("path") else None
+        return Opening(session, arrangement)

@@ -138,7 +138,7 @@ def train(
 class Perceptron(Supervised[PerceptronParams, PerceptronState]):
     Parameters = PerceptronParams
     takes = "classes"
-    example = "two-blobs:size=60,noise=0.7,seed=1"
+    example = "two-blobs:size=40,noise=0.7,seed=50"
     pseudocode = (
         "w ← initial weights",
         "repeat, for each sample (x, y):",
