@@ -1,0 +1,1 @@
+"""Fitting by descent and by least squares."""
