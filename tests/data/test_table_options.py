@@ -49,7 +49,8 @@ def test_a_windows_code_page_is_detected_and_named(tmp_path, sample):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
 def test_unicode_is_detected_without_a_note(tmp_path, encoding):
-    for _, *words in WORDS:
+    plain = [("", "a;b;class", label, "other") for label in ("Iris-setosa", "é", "°", "Седе Зегоде")]
+    for _, *words in WORDS + plain:
         table = read_table(written(tmp_path, encoding, *words))
         assert_reads(table, *words)
         assert not table.notes

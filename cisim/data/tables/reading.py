@@ -22,7 +22,7 @@ DETECT = ReadOptions()
 _SPLIT_SHARE = 0.6  # Of the time, about this much goes on splitting and the rest on converting.
 _NOT_TEXT = "It is not a table: neither text nor an .xlsx workbook. If it is text, choose its encoding."
 _OTHER_FORMAT = re.compile(r'\s*(<(\?xml|!doctype|html|table)|\{\\rtf|%PDF-|(\[\s*)?\{\s*"|\[\s*\[)', re.I)
-_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1256", "cp932", "gb18030", "cp949"]
 # A table has few words to judge by, and French è is a valid Czech č, so close calls go to the commonest code page.
 _PRIOR = {"cp1252": 2.5}
