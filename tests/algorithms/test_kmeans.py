@@ -151,6 +151,7 @@ def test_k_follows_typed_centroids_unless_it_contradicts_them():
     assert start(X, centroids=two).parameters["k"] == 2
     assert start(X, k=5).change(centroids=two).parameters["k"] == 2
     assert len(start(X, centroids=two).change(k=4).finish().variables["centroids"]) == 4
+    assert start(X, centroids=two).change(init="places").parameters["centroids"] is None
     with pytest.raises(Problem, match="k is 3, but centroids has 2 rows"):
         start(X, k=3, centroids=two)
 

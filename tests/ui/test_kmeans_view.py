@@ -61,7 +61,7 @@ def test_point_areas_and_chances_follow_d_squared():
     run = cisim.start("kmeans", cisim.Dataset([(0, 0), (1, 0), (2, 0), (4, 0)]))
     squared = (run.data.X[:, 0] - run.variables["centroids"][0, 0]) ** 2
     sizes = {x: m.size for m in marks(clusters(frame(run)), Points) if m.colour == "muted" for x in m.xy[:, 0]}
-    np.testing.assert_allclose([sizes[x] for x in (0, 1, 2, 4)], 34 * np.sqrt(squared / squared.max()), atol=3)
+    np.testing.assert_allclose([sizes[x] for x in (0, 1, 2, 4)], 34 * np.sqrt(squared / squared.max()), atol=4)
     chances = marks(this_step(frame(run)), Boxes)[0].corners[:, 3]
     np.testing.assert_allclose(chances, np.sort(100 * squared / squared.sum()))
 

@@ -74,11 +74,11 @@ class KMeansParams(Params):
         return {"k": len(rows)} | values | {"centroids": rows}
 
     def changed(self, values: Mapping[str, object]) -> Self:
-        """Of `k` and `centroids`, the one that is changed alone overrules the other."""
+        """Of `k` and `centroids`, the one that is changed alone overrules the other. So does a new `init`."""
         kept = self.values()
         if values.get("centroids") is not None:
             del kept["k"]
-        elif values.get("k", self.k) != self.k:
+        elif any(values.get(name, kept[name]) != kept[name] for name in ("k", "init")):
             del kept["centroids"]
         return self.parse(kept | dict(values))
 
@@ -114,7 +114,7 @@ class KMeans(Learner[KMeansParams, KMeansState]):
         "    move each μ to the mean of its points",
         "restart, and keep the lowest J",
     )
-    curves = (Curve("J", "J = ½ Σ‖x − μ‖²", "Cost J"), Curve("changed", "in each iteration", "Points reassigned"))
+    curves = (Curve("J", "J after each move:", "Cost J"), Curve("changed", "changed cluster:", "Points reassigned"))
 
     def __init__(self, params: KMeansParams, data: Dataset | None, seed: int, held_out: Bools | None = None) -> None:
         super().__init__(params, data, seed)
@@ -193,6 +193,8 @@ class KMeans(Learner[KMeansParams, KMeansState]):
         s.position += 1
         if s.stage == "pick":
             self._pick(s)
+            if s.round == 0:
+                return self.opening(s)
         elif s.stage == "assign":
             self._assign(s)
             if s.converged:

@@ -115,7 +115,7 @@ def _cost(before: KMeansState, state: KMeansState) -> str:
 def _check(model: KMeans, before: KMeansState, state: KMeansState) -> Phase:
     changes = f"{state.changed:,} of {count(len(model.X), 'point')} changed cluster"
     if state.converged:
-        sentence = "No point changed cluster, so the means would not change either: the centroids have settled."
+        sentence = "No point changed cluster, so no mean would change: the centroids have settled."
     elif state.stage == "end":
         sentence = f"{changes}, but the limit of {count(model.params.iterations, 'iteration')} has been reached."
     elif (before.labels < 0).all():
@@ -147,9 +147,7 @@ def _move(model: KMeans, before: KMeansState, state: KMeansState) -> Phase:
     shifts = np.linalg.norm(state.centroids - before.centroids, axis=1)
     j = int(np.where(sizes > 0, shifts, -1).argmax())
     size, mean = int(sizes[j]), state.centroids[j]
-    sentence = (
-        f"Each centroid moves to the mean of its points. {mu(j)}, with {size:,}, goes furthest: {num(shifts[j])}."
-    )
+    sentence = f"Each centroid moves to the mean of its points. {mu(j)} goes furthest, a distance of {num(shifts[j])}."
     if shifts[j] == 0:
         sentence = "Each centroid is at the mean of its points already, so none moves."
     total = vec(mean * size, most=4)
@@ -189,7 +187,7 @@ def notices(model: KMeans, state: KMeansState) -> list[Notice]:
     if len(empty) and (state.labels >= 0).all():
         cause = f"Empty cluster: no point is nearest to {listed(map(mu, empty), most=4)}."
         if model.params.empty == "stay":
-            found.append(Notice(f"{cause} Drag it among the points, or let it be refilled.", fix={"empty": "refill"}))
+            found = [Notice(f"{cause} Drag it among the points, or let it be refilled.", fix={"empty": "refill"})]
         elif state.stage == "move":
             found.append(Notice(f"{cause} The next move gives it the point that is furthest from its centroid."))
         elif state.converged:

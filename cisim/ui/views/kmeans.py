@@ -1,5 +1,6 @@
 """k-means: centroids with their trails and cells, the cost J, the elbow plot, and each cluster's part in J."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -39,6 +40,7 @@ MOST_SPOKES = 400
 
 
 class KMeansView(View[KMeans]):
+    speed = (1, "phase")
     controls = (
         Control("cells", "Cells", "Show the Voronoi cells: the places that are nearest to each centroid.", True),
         Control("trails", "Trails", "Show where each centroid has been.", True),
@@ -49,7 +51,7 @@ class KMeansView(View[KMeans]):
         return {"Clusters": clusters}
 
     def upper(self, model: KMeans) -> Panels:
-        found = {"Cost J": partial(chart, name="Cost J"), "Reassigned": partial(chart, name="Points reassigned")}
+        found: Panels = {"Cost J": cost, "Reassigned": partial(chart, name="Points reassigned")}
         return {**found, "Elbow": elbow_plot, **({"Starts": starts} if model.params.restarts > 1 else {})}
 
     def lower(self, model: KMeans) -> Panels:
@@ -95,8 +97,7 @@ def clusters(frame: KMeansFrame) -> Figure:
         label, squared = nearest(model.scaler.scale(plane.lift((x, y))), state.centroids)
         return f"nearest: {mu(label[0])}, at {num(np.sqrt(squared[0]), 3)}"
 
-    note = "" if drawing is None else "A point's area shows D², and so its chance of being picked."
-    return plane.figure(marks, handles, probe, note, sliced=bool(cells) and drawing is None)
+    return plane.figure(marks, handles, probe, sliced=bool(cells) and drawing is None)
 
 
 def _spokes(plane: Plane, state: KMeansState, places: Floats, rows: np.ndarray, alpha: float) -> list[Mark]:
@@ -110,19 +111,20 @@ def _weighted(plane: Plane, state: KMeansState) -> list[Mark]:
     """The points with areas in proportion to D². Sizes are rounded so that a few marks hold them all."""
     xy, weights = plane.project(plane.data.X[plane.drawn]), state.weights[plane.drawn]
     widest = 34 if len(xy) <= 30 else 20 if len(xy) <= 600 else 10
-    sizes = np.maximum(np.round(widest * np.sqrt(weights / (weights.max() or 1))), 3)
-    return [Points(xy[sizes == size], size=size, colour="muted", alpha=0.55) for size in np.unique(sizes)[::-1]]
+    sizes = np.maximum(np.round(widest * np.sqrt(weights / (weights.max() or 1))), 4)
+    key = Points(xy[:0], colour="muted", alpha=0.55, label="area = D², the weight in the draw")
+    return [key, *(Points(xy[sizes == size], size=size, colour="muted", alpha=0.55) for size in np.unique(sizes)[::-1])]
 
 
 def _trails(plane: Plane, model: KMeans, state: KMeansState) -> list[Mark]:
-    if len(state.trail) < 2:
+    if (state.trail == state.trail[:1]).all():
         return []
     paths = plane.project(model.scaler.unscale(state.trail[:, :60])).transpose(1, 0, 2)
     broken = np.concatenate([paths, np.full((len(paths), 1, 2), np.nan)], axis=1).reshape(-1, 2)
     marks: list[Mark] = [Line(broken, 1.8, label="trail")]
     if len(paths) <= MOST_NAMED:
         marks.append(Points(paths[:, 1:-1].reshape(-1, 2), size=6))
-    return [*marks, Points(paths[:, 0], size=10, colour="paper", edge="ink", label="start")]
+    return [*marks, Points(paths[:, 0], "s", 10, colour="paper", edge="ink", label="start")]
 
 
 def _highlights(frame: KMeansFrame, plane: Plane, places: Floats) -> list[Mark]:
@@ -130,11 +132,11 @@ def _highlights(frame: KMeansFrame, plane: Plane, places: Floats) -> list[Mark]:
     marks: list[Mark] = []
     if before is None or frame.hurried:
         return marks
-    if frame.phase.name in (story.ASSIGN, story.CHECK):
+    if frame.phase.name == story.CHECK:
         old, new = before.labels[plane.drawn], state.labels[plane.drawn]
         if len(switched := plane.drawn[(old != new) & (old >= 0)]):
             xy = plane.project(plane.data.X[switched])
-            marks.append(Points(xy, size=15 if len(old) <= 600 else 9, hollow=True, label="changed cluster"))
+            marks.append(Points(xy, size=15 if len(old) <= 600 else 9, hollow=True, alpha=0.6, label="changed cluster"))
     if focus.row is not None:
         ring = plane.ring([focus.row], f"point {focus.row + 1}", 36 if frame.phase.name == story.PICK else 24)
         for j in () if frame.phase.name == story.PICK else (focus.centroid, focus.rival):
@@ -196,7 +198,7 @@ def _bars(frame: KMeansFrame, title: str, values: Floats, notes: list[str], rank
     width, height = frame.diagram_size
     shown = np.sort(ranking[: max(2, int((height - 50) / 16))]).tolist()
     more = len(values) - len(shown)
-    pitch = min(46, (height - 38 - 14 * bool(more)) / len(shown))
+    pitch = min(60, (height - 38 - 14 * bool(more)) / len(shown))
     left, room, largest = 58, width - 58 - 140, values[shown].max() or 1
     marks: list[Mark] = [Text(12, 16, title, (0, 0.5), bold=True, room=width - 24)]
     for place, j in enumerate(shown):
@@ -236,6 +238,13 @@ def _lottery(state: KMeansState, picked: int | None) -> Figure:
     return Figure(marks, x_axis, Axis(f"chance to be {mu(len(state.centroids))}, %", (0, 1.08 * chances.max())))
 
 
+def cost(frame: KMeansFrame) -> Figure:
+    """The axis starts from 0, so that a small fall in J looks small."""
+    logged = frame.all_curves[:, 2]
+    figure = chart(frame, "Cost J", y_range=padded(0, logged.max() if len(logged) else frame.state.J))
+    return figure if len(logged) else replace(figure, note="The curve begins once every centroid is placed.")
+
+
 def elbow_plot(frame: KMeansFrame) -> Figure | Message:
     model = frame.model
     found = frame.later("elbow", partial(elbow, model))
@@ -248,7 +257,7 @@ def elbow_plot(frame: KMeansFrame) -> Figure | Message:
     ]
     if frame.shown.stage != "pick":
         now = (model.k, min(frame.shown.J, 1.06 * top))
-        marks.append(Points(now, size=15, hollow=True, colour="focus", label=f"this run {num(frame.shown.J)}"))
+        marks.append(Points(now, size=15, hollow=True, colour="focus", label=f"this run: {num(frame.shown.J)}"))
 
     def probe(x: float, y: float) -> str:
         k, J = curve[np.abs(found.k - x).argmin()]
@@ -256,7 +265,7 @@ def elbow_plot(frame: KMeansFrame) -> Figure | Message:
 
     note = "" if found.rows == len(model.X) else f"Estimated from {found.rows:,} of the points."
     x_axis = Axis("clusters k", (0.5, max(found.k[-1], model.k) + 0.5), whole=True)
-    return Figure(marks, x_axis, Axis("cost J", padded(0, top, 0.08)), note=note, probe=probe)
+    return Figure(marks, x_axis, Axis("Cost J", padded(0, top, 0.08)), note=note, probe=probe)
 
 
 def starts(frame: KMeansFrame) -> Figure:
@@ -268,12 +277,12 @@ def starts(frame: KMeansFrame) -> Figure:
         best = int(costs.argmin())
         marks += [
             Boxes(np.delete(bars, best, axis=0), 0.45, 0, colour="muted"),
-            Boxes(bars[best], 0.85, 0, colour="good", label=f"best {num(costs[best])}"),
+            Boxes(bars[best], 0.85, 0, colour="good", label=f"best: {num(costs[best])}"),
         ]
     ceiling = 1.3 * costs.max() if costs.any() else round_up(state.J)
     if state.stage != "done":
         running = [state.attempt + 0.65, 0, state.attempt + 1.35, min(state.J, ceiling)]
-        marks.append(Boxes(running, 0.15, colour="focus", label=f"this start {num(state.J)}"))
+        marks.append(Boxes(running, 0.15, colour="focus", label=f"this start: {num(state.J)}"))
     return Figure(
         marks, Axis("start", (0.4, frame.model.params.restarts + 0.6), whole=True), Axis("final J", (0, ceiling))
     )
@@ -287,7 +296,7 @@ def classes(frame: KMeansFrame) -> Diagram | Message:
     if not assigned.any():
         return Message("No point has a cluster yet.")
     margin = min(20 + 7 * max(map(len, names)), width / 4)
-    wide, tall = min(64, (width - margin - 12) / k), min(40, (height - 72) / len(names))
+    wide, tall = min(64, (width - margin - 12) / k), min(56, (height - 72) / len(names))
     if min(wide, tall) < 3:
         return Message("There are too many clusters or classes to compare here.")
     counts = np.bincount(data.codes[assigned] * k + labels[assigned], minlength=k * len(names)).reshape(-1, k)
