@@ -40,7 +40,7 @@ MOST_SPOKES = 400
 
 
 class KMeansView(View[KMeans]):
-    speed = (1, "phase")
+    speed = (2, "phase")
     controls = (
         Control("cells", "Cells", "Show the Voronoi cells: the places that are nearest to each centroid.", True),
         Control("trails", "Trails", "Show where each centroid has been.", True),
