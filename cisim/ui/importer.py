@@ -74,6 +74,8 @@ class Grid(QTableView):
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
+        # Fusion's own box can hardly be seen on the dark theme.
+        self.setStyleSheet(f"QTableView::indicator:unchecked {{ border: 1px solid {theme.current().muted}; }}")
         self.verticalHeader().setMinimumSectionSize(22)
         self.verticalHeader().setDefaultSectionSize(22)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
@@ -85,7 +87,7 @@ class Grid(QTableView):
         for j, column in enumerate(table.columns[:MOST_FITTED_COLUMNS]):
             texts = [column.name, *(column.cell(row) for row in range(min(table.rows, 10)))]
             width = max(metrics(12).horizontalAdvance(one_line(text)) for text in texts)
-            self.setColumnWidth(j, min(max(round(width) + 16, 84), 200))
+            self.setColumnWidth(j, min(max(round(width) + 24, 84), 200))
 
     def _clicked(self, index: QModelIndex) -> None:
         if index.row() == 0:
@@ -138,8 +140,7 @@ class Importer(Dialog):
         frame.setLayout(widgets.column(self.grid, margin=theme.GAP // 2))
         self.notes, self.alert, self.activity = Banner("Notes"), Banner("Problem", "bad"), Activity()
         self.alert.closer.hide()
-        self.activity.cancel.clicked.connect(self._cancelled)
-        self.activity.cancel.setAutoDefault(False)
+        self.activity.cancel.hide()  # The dialog's own Cancel does that.
         self.summary = widgets.label(wrap=True)
         self.summary.setAccessibleName("What will be imported")
         self.cancel = widgets.button("Cancel", "Leave the tab's data as it is", self.reject)
@@ -174,9 +175,6 @@ class Importer(Dialog):
     def _stop(self) -> None:
         if self._job is not None:
             self._job.cancel()
-
-    def _cancelled(self) -> None:
-        self._complain(Problem("Reading was cancelled. Choose any option above to read the table again."))
 
     def _complain(self, error: Exception) -> None:
         self.summary.setText("")
@@ -271,7 +269,7 @@ class Importer(Dialog):
         self.target.setCurrentIndex(0 if roles.target is None else roles.target + 1)
 
         def encode(_progress: Progress) -> tuple[Dataset, str]:
-            data = table.dataset(sorted(roles.features), roles.target)
+            data = roles.dataset(table)
             return data, summary_of(data, supervised)
 
         supervised = self._supervised
@@ -280,6 +278,7 @@ class Importer(Dialog):
     def _show_data(self, result: tuple[Dataset, str]) -> None:
         self.data, summary = result
         self.alert.hide()
+        self.activity.hide()
         self.summary.setText(summary)
         self.take.setEnabled(True)
 

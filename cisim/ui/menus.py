@@ -14,6 +14,7 @@ from cisim.algorithms.registry import ENTRIES
 from cisim.lessons import lessons
 from cisim.ui import theme
 from cisim.ui.dialogs import Finder, Manual, NotesEditor
+from cisim.ui.export.exporter import Exporter
 from cisim.ui.plots.colours import THEMES
 from cisim.ui.session import Session
 
@@ -59,7 +60,8 @@ class Menus:
         add(menu, "&Save experiment", lambda: documents.save(window.tab), Key.Save)
         add(menu, "Save experiment &as…", lambda: documents.save(window.tab, ask=True), "Ctrl+Shift+S")
         self._save_data = add(menu, "Save &data as CSV…", lambda: documents.save_data(window.tab))
-        self.export = menu.addMenu("&Export")
+        self.export, self.exporter = menu.addMenu("&Export"), Exporter(window)
+        self.export.aboutToShow.connect(partial(self.exporter.fill, self.export))
         menu.addSeparator()
         add(menu, "&Quit", window.close, "Ctrl+Q")
 

@@ -5,7 +5,9 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
+from cisim.data.dataset import Dataset
 from cisim.data.tables import Column, Table
+from cisim.data.tables.encoding import encode
 from cisim.data.tables.roles import unfit
 from cisim.ui import theme
 from cisim.ui.painting import colour_of
@@ -36,6 +38,14 @@ class Roles:
         if not supervised and target in table.default_features(target, supervised=False):
             target = None
         return cls.around(table, target)
+
+    def dataset(self, table: Table) -> Dataset:
+        features = sorted(self.features)
+        if table.declared:
+            return table.dataset(features, self.target)
+        # These indices need none of `Table.dataset`'s checks, which take seconds for thousands of columns.
+        targets = [] if self.target is None else [table.columns[self.target]]
+        return encode(table.name, [table.columns[j] for j in features], targets)
 
 
 def one_line(text: str) -> str:

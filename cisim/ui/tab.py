@@ -10,6 +10,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
 
+from cisim.algorithms.registry import ENTRIES
 from cisim.aliases import Progress
 from cisim.core.experiment import Change, Experiment
 from cisim.data.dataset import Dataset
@@ -18,6 +19,7 @@ from cisim.ui import theme, warmup, widgets
 from cisim.ui.arrangement import Arrangement
 from cisim.ui.banner import Activity, Banner
 from cisim.ui.data_panel import DataPanel
+from cisim.ui.data_table import DataTable
 from cisim.ui.data_tools import DataTools
 from cisim.ui.driver import Driver
 from cisim.ui.form import Form
@@ -83,6 +85,10 @@ class Tab(QWidget):
             place.enlarged.connect(partial(self.enlarge, name))
             place.pointer.acted.connect(self.act)
         self.places["main"].header.insertWidget(2, self.tools)
+        self.data_table = DataTable(self.id) if ENTRIES[self.id].takes_data else None
+        if self.data_table is not None:
+            self.data_table.edited.connect(self.act)
+            self.places["upper"].add_page("Data", self.data_table)
         self.notes, self.alert, self.activity = Banner("Notes"), Banner("Problem", "bad"), Activity()
         self.narration, self.transport = Narration(), Transport(self.driver)
         self.narration.fixed.connect(self.act)
@@ -278,6 +284,8 @@ class Tab(QWidget):
                 setup.data, supervised, projection(setup.data, self.options.get("axes"), not classifies)
             )
             self.tools.show_data(setup.data, labelled=setup.data.has_classes or (supervised and classifies))
+            if self.data_table is not None:
+                self.data_table.show_data(setup.data, model.held_out if model else None, classifies)
         self.shown.emit()
         while self._waiting:
             self._waiting.pop(0)()

@@ -78,6 +78,10 @@ class Window(QMainWindow):
         tab.open_asked.connect(self.documents.open)
         tab.columns_asked.connect(partial(self.documents.import_again, tab))
         tab.data_wanted.connect(partial(self.documents.replace_data, tab))
+        if tab.data_table is not None:
+            tab.data_table.send_asked.connect(partial(self.documents.send_data, tab))
+            tab.data_table.save_asked.connect(partial(self.documents.save_data, tab))
+        self.menus.exporter.equip(tab)
         for name, splitter in (("columns", tab.columns), ("stack", tab.stack)):
             splitter.restoreState(QByteArray.fromHex(self.workspace.get(f"{name}/{id}").encode()))
             splitter.splitterMoved.connect(

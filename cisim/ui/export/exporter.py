@@ -116,10 +116,6 @@ class Exporter:
         name = "-".join(re.findall(r"\w+", f"{tab.id} {what}".lower()))
         return self._window.documents.ask_path(f"Export as {suffix[1:].upper()}", name + suffix, KINDS[suffix])
 
-    def _write(self, tab: Tab, path: Path, write: Callable[[Progress], object]) -> None:
-        tab.alert.hide()
-        tab.activity.watch(f"Writing {path.name}", tab.runner.submit("files", write, lambda _: None, tab.complain))
-
     # Pictures. Each is of the moment when it was asked for, even if the run plays on behind the file dialog.
 
     def _page(self, tab: Tab, place: str | None) -> Page:
@@ -145,15 +141,15 @@ class Exporter:
         encode = {".svg": to_svg, ".pdf": to_pdf}.get(suffix)
         content = encode(partial(self._easel.draw, page), page.size, page.title) if encode else self._image(page)
 
-        def write(progress: Progress) -> None:
+        def write(_progress: Progress) -> None:
             with replacing(path) as scratch:
                 if isinstance(content, bytes):
                     scratch.write_bytes(content)
                 elif not content.save(str(scratch), "PNG"):  # type: ignore[call-overload]
                     raise Problem(f"Cannot write {path}.")
-                progress(1)
 
-        self._write(tab, path, write)
+        tab.alert.hide()
+        tab.runner.submit("files", write, lambda _: None, tab.complain)
 
     def animate(self, tab: Tab, place: str | None) -> None:
         from cisim.ui.export.animation import Animator
@@ -166,7 +162,9 @@ class Exporter:
     def _save_rows(self, tab: Tab, path: Path, make: Callable[[Progress], Sheet]) -> None:
         from cisim.data.tables import write_csv
 
-        self._write(tab, path, lambda progress: write_csv(path, *make(progress)))
+        tab.alert.hide()
+        job = tab.runner.submit("files", lambda report: write_csv(path, *make(report)), lambda _: None, tab.complain)
+        tab.activity.watch(f"Writing {path.name}", job)
 
     def save_sheet(self, tab: Tab, name: str, make: Callable[[Results, Progress], Sheet]) -> None:
         from cisim.ui.export.sheets import Results

@@ -63,6 +63,8 @@ class Film:
         if first > last:
             raise Problem(f"The run ends at step {last:,}, before step {first:,}.")
         if not script.by_phase:
+            # Where steps are skipped, the highlights of single ones would only flicker.
+            self._request = replace(self._request, hurried=last - first >= script.frames)
             gaps = max(min(script.frames - 1, last - first), 1)
             return [
                 (position, LAST) for position in sorted({first + (last - first) * i // gaps for i in range(gaps + 1)})

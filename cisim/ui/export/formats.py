@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from xml.etree import ElementTree
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSize, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPainterPath, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -30,6 +30,16 @@ def to_image(draw: Draw, size: QSize, scale: float) -> QImage:
     return image
 
 
+class _Smoothing(QPainter):
+    """Qt's PDF cannot ask for an image to be smoothed, and some viewers then show a map's cells as blocks."""
+
+    def drawImage(self, target: QRectF, image: QImage) -> None:  # type: ignore[override]
+        size = target.size().toSize().boundedTo(image.size() * 16).expandedTo(image.size())
+        if self.testRenderHint(QPainter.RenderHint.SmoothPixmapTransform):
+            image = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+        super().drawImage(target, image)
+
+
 def to_pdf(draw: Draw, size: QSize, title: str) -> bytes:
     """One page of the drawing's size, with the fonts embedded."""
     buffer = QBuffer()
@@ -41,7 +51,7 @@ def to_pdf(draw: Draw, size: QSize, title: str) -> bytes:
     writer.setPageMargins(QMarginsF())
     writer.setTitle(title)
     writer.setCreator("cisim")
-    with QPainter(writer) as painter:
+    with _Smoothing(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         draw(painter)
     return bytes(buffer.data().data())
@@ -79,7 +89,7 @@ def _outline(text: ElementTree.Element) -> None:
     path.addText(float(was["x"]), float(was["y"]), font, words)
     # Qt's elements are: move, line, a curve's first point, and its other two.
     steps = [path.elementAt(i) for i in range(path.elementCount())]
-    shape = "".join(f"{'MLC '[step.type.value]}{step.x:.2f},{step.y:.2f}" for step in steps)  # type: ignore[attr-defined]
+    shape = "".join(f"{'MLC '[step.type.value]}{step.x:.2f},{step.y:.2f}" for step in steps)
     text.tag, text.text = f"{{{SVG}}}path", None
     text.attrib = {name: was[name] for name in ("fill", "fill-opacity", "stroke") if name in was}
     text.attrib |= {"fill-rule": "nonzero", "aria-label": words, "d": shape}

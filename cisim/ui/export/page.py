@@ -1,5 +1,6 @@
 """What an export shows: one panel, or the whole tab without its buttons. It is drawn apart from the window."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from cisim.algorithms.registry import ENTRIES
 from cisim.core.explanation import count, num
 from cisim.core.params import specs
+from cisim.data.catalogue import is_named
 from cisim.ui import painting, theme
 from cisim.ui.canvas import Canvas
 from cisim.ui.data_table import DataTable
@@ -80,6 +82,11 @@ class Page:
             cards["notes"] = QRect(tab.notes.mapTo(tab, QPoint()), tab.notes.size())
         caption = QRect(MARGIN, max(card.bottom() for card in cards.values()) + 2, tab.width() - 2 * MARGIN, CAPTION)
         panels = {name: Panel.of(place, tab) for name, place in tab.places.items()}
+        # The cards grow over the room of banners that are left out.
+        top = cards["notes"].bottom() + 1 + MARGIN if "notes" in cards else tab.columns.y()
+        panels[tab.large].rect.translate(0, (top - cards[tab.large].top()) // 2)
+        for name in ("settings", tab.large):
+            cards[name].setTop(top)
         return cls(tab.id, tab.snapshot, QSize(tab.width(), caption.bottom() + 2), panels, cards, caption)
 
     def at(self, snapshot: Snapshot) -> "Page":
@@ -131,8 +138,7 @@ class Easel(QWidget):
         canvas.show_picture(_drawable(panel.picture, panel.rect.size()))
         painter.save()
         painter.translate(panel.rect.topLeft())
-        painter.setClipRect(canvas.rect())
-        canvas.draw(painter, vector)
+        canvas.draw(painter, vector)  # With no clip around its own: Qt's SVG does not return to an outer one.
         painter.restore()
 
     def _tell(self, snapshot: Snapshot, card: QRect, painter: QPainter) -> None:
@@ -172,7 +178,9 @@ def _settings(snapshot: Snapshot, rect: QRect) -> list[Mark]:
     lines: list[tuple[str, str]] = []
     if (data := setup.data) is not None:
         size = f"{count(len(data), 'row')} × {count(len(data.features), 'feature')}"
-        lines += [("DATA", ""), ("Name", data.name), ("Size", size), *[("Target", data.target)] * (data.y is not None)]
+        name, _, recipe = data.name.partition(":") if is_named(data.name) else (data.name, "", "")
+        lines += [("DATA", ""), ("Name", name), ("Size", size), *[("Target", data.target)] * (data.y is not None)]
+        lines += [(key.capitalize(), value) for key, value in re.findall(r"(noise|seed)=([^,]+)", recipe)]
     lines += [("PARAMETERS", ""), ("Seed", str(setup.seed))]
     declared = specs(snapshot.kind.Parameters)
     for name, value in sorted(setup.params.values().items(), key=lambda item: declared[item[0]].hints.more):

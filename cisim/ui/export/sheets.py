@@ -108,7 +108,7 @@ def predictions_for(path: Path, results: Results, progress: Progress) -> Sheet:
 
 
 def _predicted(results: Results, X: Floats, names: list[str], extras: list[np.ndarray], progress: Progress) -> Sheet:
-    whole = ~np.isnan(X).any(axis=1)
+    whole = np.asarray(~np.isnan(X).any(axis=1))
     if not whole.any():
         raise Problem("There is no row without a missing cell to predict for.")
     width = np.size(results.model.predict(results.state, X[[whole.argmax()]]))
