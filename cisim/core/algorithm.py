@@ -63,6 +63,8 @@ class Algorithm(ABC, Generic[P, S]):
 
     keeps_place: ClassVar[bool] = False
     """For a short calculation, as opposed to training: an edit works it out afresh up to the step in sight."""
+    uses_seed: ClassVar[bool] = True
+    """False if nothing in it is random."""
 
     round_name: str = "epoch"
     pseudocode: Sequence[str] = ()

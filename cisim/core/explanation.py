@@ -41,7 +41,8 @@ class Notice:
 
 def num(value: float | np.number[Any], digits: int = 4) -> str:
     """A number with `digits` significant digits and a true minus sign."""
-    if np.isnan(value):
+    value = float(value)
+    if value != value:
         return "undefined"
     text = f"{value:.0f}" if 10**digits - 0.5 <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}"
     return text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("inf", "∞").replace("-", "−")

@@ -15,7 +15,7 @@ from cisim.core.explanation import Notice, Phase
 from cisim.core.history import History, Segment
 from cisim.errors import Problem
 
-SLICE = 0.002
+SLICE = 0.001
 """Seconds that one call into the algorithm should take, which bounds how late a deadline is noticed."""
 END = 2**62
 

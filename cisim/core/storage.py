@@ -1,13 +1,14 @@
 """The `.cisim` file: an experiment as versioned JSON. `resources/docs/experiments.md` describes the format."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt, ValidationError
 
 from cisim.core.algorithm import AnyAlgorithm, State
 from cisim.core.curves import CurveLog
@@ -62,7 +63,7 @@ class _History(_Record):
 
 class _File(_Record):
     format: Literal["cisim"]
-    version: int
+    version: PositiveInt
     algorithm: str
     title: str = ""
     notes: str = ""
@@ -155,7 +156,7 @@ def load(path: PathLike, find: Callable[[str], type[AnyAlgorithm]]) -> tuple[Exp
         return _experiment(file, find(file.algorithm)), file.view
     except ValidationError as failure:
         error_at = failure.errors()[0]
-        where = ".".join(str(part) for part in error_at["loc"][:4])
+        where = ".".join(str(part) for part in error_at["loc"] if not re.search(r"^_|\[|Packed", str(part)))
         raise Problem(f"{name} is damaged at {where}: {error_at['msg']}.") from None
     except Problem as problem:
         raise Problem(f"{name} cannot be opened. {problem}") from problem
@@ -163,6 +164,8 @@ def load(path: PathLike, find: Callable[[str], type[AnyAlgorithm]]) -> tuple[Exp
 
 def _experiment(file: _File, kind: type[AnyAlgorithm]) -> Experiment:
     data = _data(file.data) if file.data is not None or kind.takes is None else named_data(kind.example)
+    if kind.takes is None and data is not None:
+        raise Problem(f"It holds data, which {file.algorithm} does not take.")
     first = Setup(kind.Parameters.parse(file.parameters), data, file.seed)
     experiment = Experiment(file.algorithm, kind, first, None, title=file.title, notes=file.notes)
     if file.history is None:

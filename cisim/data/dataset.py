@@ -117,7 +117,7 @@ class Dataset:
 
     def replaced(self, **changes: Any) -> "Dataset":
         """A copy with some of the constructor's arguments changed."""
-        kept = {
+        kept: dict[str, Any] = {
             "X": self.X,
             "y": self.y,
             "features": self.features,
@@ -222,4 +222,4 @@ def _as_targets(y: ArrayLike, rows: int) -> tuple[Array, Bools]:
         raise Problem("A target with several columns must hold numbers.")
     elif targets.dtype.kind != "b":
         targets = targets.astype(str)
-    return targets, present if targets.ndim == 1 else present.all(axis=1)
+    return targets, present if targets.ndim == 1 else np.asarray(present.all(axis=1))

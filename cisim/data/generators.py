@@ -93,8 +93,8 @@ GENERATORS = {
     "five-blobs": Generator(
         "Five blobs", partial(_blobs, [(-4, -2), (-3, 2.4), (0, 0), (3.2, 2.6), (4.2, -1.8)]), 250, 0.85
     ),
-    "and": Generator("AND", partial(_gate, lambda rows: rows.all(axis=1), 2), 4, 0),
-    "or": Generator("OR", partial(_gate, lambda rows: rows.any(axis=1), 2), 4, 0),
+    "and": Generator("AND", partial(_gate, lambda rows: rows.min(axis=1), 2), 4, 0),
+    "or": Generator("OR", partial(_gate, lambda rows: rows.max(axis=1), 2), 4, 0),
     "xor": Generator("XOR", partial(_gate, _odd, 2), 4, 0),
     "parity": Generator("Parity", _parity, 8, 0),
     "circles": Generator("Circles", _circles, 200, 0.08),

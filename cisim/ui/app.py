@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cisim.ui.window import Window
 
 
-def _application(*arguments: str) -> "QApplication":
+def application(*arguments: str) -> "QApplication":
     os.environ["PYQTGRAPH_QT_LIB"] = "PySide6"
     from PySide6.QtWidgets import QApplication
 
@@ -31,7 +31,7 @@ def _application(*arguments: str) -> "QApplication":
 
 def show(path: str | None) -> int:
     require_display()
-    app = _application()
+    app = application()
     from cisim.ui.window import Window
     from cisim.ui.workspace import Workspace, home
 
@@ -62,8 +62,8 @@ def settle(window: "Window") -> None:
 def screenshot(experiment: Experiment, path: PathLike, view: dict[str, Any] | None = None) -> None:
     """Draw the window at 1280x720. It needs no display, and neither reads nor changes the user's workspace."""
     require_libraries()
-    _application(*(["-platform", "offscreen"] if sys.platform == "linux" else []))
-    from PySide6.QtCore import Qt
+    application(*(["-platform", "offscreen"] if sys.platform == "linux" else []))
+    from PySide6.QtCore import Qt, qInstallMessageHandler
 
     from cisim.ui.arrangement import Arrangement
     from cisim.ui.session import Session
@@ -75,6 +75,9 @@ def screenshot(experiment: Experiment, path: PathLike, view: dict[str, Any] | No
     session.phase = arrangement.phase
     window = Window(Workspace(None), experiment.id, Opening(session, arrangement))
     window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    previous = qInstallMessageHandler(
+        lambda _kind, _where, text: None if "does not support" in text else print(text, file=sys.stderr)
+    )
     window.show()
     try:
         settle(window)
@@ -85,3 +88,4 @@ def screenshot(experiment: Experiment, path: PathLike, view: dict[str, Any] | No
     finally:
         window.close()
         window.deleteLater()
+        qInstallMessageHandler(previous)

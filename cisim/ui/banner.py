@@ -1,7 +1,7 @@
 """Strips above the plot: an experiment's notes, a problem, and the progress of background work."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QScrollArea
+from PySide6.QtWidgets import QFrame, QProgressBar
 
 from cisim.ui import theme, widgets
 from cisim.ui.painting import metrics
@@ -22,9 +22,7 @@ class Banner(QFrame):
         self.title = widgets.label(wrap=True)
         self.title.setFont(theme.font(13, bold=True))
         self.title.setMaximumWidth(150)
-        self._scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
-        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._scroll.setWidget(self.text)
+        self._scroll = widgets.scrolling(self.text)
         self.closer = widgets.tool(f"Close the {name.lower()}", "Close", self.hide, "close")
         layout = widgets.row(self.title, self._scroll, self.closer, gap=theme.GAP + 4)
         layout.setContentsMargins(theme.GAP + 4, 4, 4, 4)

@@ -15,7 +15,7 @@ from cisim.ui.painting import LEGEND_ROW, Mapping, MarkPainter, colour_of, metri
 from cisim.ui.plots.marks import Axis, Diagram, Figure, Text, round_up
 from cisim.ui.widgets import is_restyled
 
-LEFT, TOP, RIGHT, BOTTOM = 56, LEGEND_ROW + 2, 12, 38
+LEFT, TOP, RIGHT, BOTTOM = 60, LEGEND_ROW + 2, 12, 38
 
 
 def ticks_of(axis: Axis, pixels: float, apart: float) -> list[tuple[float, str]]:
@@ -139,9 +139,9 @@ class Canvas(QWidget):
             painter.fillRect(
                 QRectF(LEFT, round(rect.bottom() - share * rect.height()), rect.width(), 1), colour_of("grid")
             )
-        places = (QRectF(LEFT, rect.bottom(), rect.width(), BOTTOM - 4), QRectF(4, TOP, LEFT - 4, rect.height()))
+        places = (QRectF(LEFT, rect.bottom(), rect.width(), BOTTOM - 4), QRectF(2, TOP, LEFT - 2, rect.height()))
         self._axes[0].setHeight(BOTTOM - 4)
-        self._axes[1].setWidth(LEFT - 4)
+        self._axes[1].setWidth(LEFT - 2)
         for item, axis, ticks, place in zip(self._axes, (figure.x, figure.y), (across, up), places, strict=True):
             text = metrics(12).elidedText(
                 axis.label, Qt.TextElideMode.ElideRight, max(place.width(), place.height()) + 30

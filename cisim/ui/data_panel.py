@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -46,15 +47,14 @@ class DataPanel(QWidget):
         self._sources: dict[str, Callable[[], Dataset]] = {}
         for name, entry in (GENERATORS | REAL_SETS).items():
             if takes == "targets" or entry.classes == (takes != "numbers"):
-                self._sources[entry.title] = lambda name=name: named_data(name)  # type: ignore[misc]
+                self._sources[entry.title] = partial(named_data, name)
         for name in ["Blank plane"] * (takes != "numbers") + ["Blank curve"] * (takes in ("numbers", "targets")):
-            self._sources[name] = lambda name=name: blank(name)  # type: ignore[misc]
+            self._sources[name] = partial(blank, name)
         self.source = widgets.Choice("Data", "Generated data, a real set, or a blank plane to paint on")
         self.source.activated.connect(self._source_chosen)
         self.recipe = {
-            name: Entry(f"Data {name}", tip, lambda text, name=name: self._typed(name, text))
-            for name, tip in RECIPE_TIPS.items()
-        }  # type: ignore[misc]
+            name: Entry(f"Data {name}", tip, partial(self._typed, name)) for name, tip in RECIPE_TIPS.items()
+        }
         self._recipe_row = widgets.holder(
             widgets.row(
                 *(w for name, entry in self.recipe.items() for w in (widgets.label(name, "small"), entry)), gap=3

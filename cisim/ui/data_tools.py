@@ -36,7 +36,6 @@ class DataTools(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.tool = "Move"
         self.data: Dataset | None = None
         self._labels: list[Label] = []
         self._spray = np.random.default_rng()
@@ -44,13 +43,16 @@ class DataTools(QWidget):
         self.classes.activated.connect(self._class_chosen)
         self.buttons = {name: widgets.tool(name, TIPS[name], lambda: None, name.lower()) for name in TIPS}
         group = QButtonGroup(self)
-        for name, button in self.buttons.items():
+        for button in self.buttons.values():
             button.setCheckable(True)
-            button.toggled.connect(lambda on, name=name: on and setattr(self, "tool", name))
             group.addButton(button)
         self.buttons["Move"].setChecked(True)
         clear = widgets.tool("Clear", "Remove every point", self._clear, "clear")
         self.setLayout(widgets.row(*self.buttons.values(), clear, self.classes, gap=2))
+
+    @property
+    def tool(self) -> str:
+        return next(name for name, button in self.buttons.items() if button.isChecked())
 
     def show_data(self, data: Dataset | None, labelled: bool) -> None:
         self.setVisible(data is not None)
@@ -119,9 +121,11 @@ def _add(brush: Brush, xy: Floats, label: Label | None) -> Change:
             return data.with_rows(X, plotted)
         if label is not None:
             return data.with_rows(X, [label] * len(X))
+        if len(data) == 0 and data.has_classes:
+            return data.with_rows(X, data.classes[:1] * len(X))
         if len(data) == 0:
             raise Problem("There is no point to take a target value from. Add a row in the Data table.")
-        # The plane has no axis for a numeric target, so a new point takes its nearest neighbour's.
+        # The plane has no axis or chooser for this target, so a new point takes its nearest neighbour's.
         there = brush.project(data)
         return data.with_rows(X, data.y[[np.hypot(*(there - point).T).argmin() for point in xy]])
 

@@ -19,8 +19,9 @@ from cisim.ui.view import View
 T = TypeVar("T")
 Command = Callable[[Session], object]
 
-FRAME = 0.016
-TRAINING = 0.009
+FRAME = 0.014
+"""Seconds between turns: a little under a screen's 1/60, so that timers' jitter costs no frame."""
+TRAINING = 0.006
 """Seconds of each frame given to training. The rest is for the pictures."""
 LIVE_TRAINING = 0.022
 

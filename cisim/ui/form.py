@@ -90,6 +90,10 @@ class Row(QWidget):
     def _typed(self, text: str) -> None:
         self._take(self.spec, lambda: read_value(text, self.spec), None)
 
+    def _preset_chosen(self, text: str) -> None:
+        self._typed(text)
+        self.window().setFocus()
+
     def offer(self, presets: Sequence[str]) -> None:
         """Put the text into a list that drops down."""
         if self.entry is None or self.slider is not None or not (presets or self.list):
@@ -101,7 +105,7 @@ class Row(QWidget):
             layout.replaceWidget(self.entry, chooser)
             chooser.setLineEdit(self.entry)
             chooser.setCompleter(None)  # type: ignore[arg-type]
-            chooser.activated.connect(lambda index: (self._typed(chooser.itemText(index)), self.window().setFocus()))
+            chooser.textActivated.connect(self._preset_chosen)
         self.list.offer(list(presets), -1)
 
     def _scale(self) -> tuple[Callable[[float], float], Callable[[float], float], float, float]:

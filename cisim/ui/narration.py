@@ -66,7 +66,7 @@ class Story(QWidget):
     def layout_of(self) -> tuple[int, list[float]]:
         """The font's size, and each paragraph's height with the space after it."""
         room = QRectF(0, 0, self.width(), 1000)
-        for size in range(min(14 + max(self.width() - 700, 0) // 150, 18), 10, -1):
+        for size in range(min(15 + max(self.width() - 700, 0) // 150, 18), 10, -1):
             heights = [metrics(size).boundingRect(room, WRAP, text).height() + size / 4 for text, _ in self.paragraphs]
             if sum(heights) <= self.height() + 3:
                 break

@@ -7,7 +7,6 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 
 from cisim.data.dataset import Dataset
 from cisim.data.tables import Column, Table
-from cisim.data.tables.encoding import encode
 from cisim.data.tables.roles import unfit
 from cisim.ui import theme
 from cisim.ui.painting import colour_of
@@ -40,12 +39,7 @@ class Roles:
         return cls.around(table, target)
 
     def dataset(self, table: Table) -> Dataset:
-        features = sorted(self.features)
-        if table.declared:
-            return table.dataset(features, self.target)
-        # These indices need none of `Table.dataset`'s checks, which take seconds for thousands of columns.
-        targets = [] if self.target is None else [table.columns[self.target]]
-        return encode(table.name, [table.columns[j] for j in features], targets)
+        return table.dataset(sorted(self.features), self.target)
 
 
 def one_line(text: str) -> str:

@@ -79,6 +79,7 @@ class Runner(QObject):
         return all(job.lane == "warm" for job in self._jobs)
 
     def _run(self, job: Job, work: Callable[[Progress], Any]) -> None:
+        outcome: tuple[Job, Any, Exception | None]
         try:
             job.progress(0.0)
             outcome = (job, work(job.progress), None)

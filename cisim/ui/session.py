@@ -161,7 +161,10 @@ class Session:
             self._adopt(version.experiment, version.phase)
 
     def _remember(self, label: str) -> None:
-        self.undos = [*self.undos[1 - MOST_UNDOS :], Version(self.experiment, self.phase, self.painted, self.path, label)]
+        self.undos = [
+            *self.undos[1 - MOST_UNDOS :],
+            Version(self.experiment, self.phase, self.painted, self.path, label),
+        ]
         self.redos, self._gesture = [], None
         while len(self.undos) > 1 and _weight(self.undos) > UNDO_DATA_BUDGET:
             del self.undos[0]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from cisim.algorithms.registry import ENTRIES
 from cisim.aliases import Progress
@@ -94,11 +94,7 @@ class Tab(QWidget):
         self.narration.fixed.connect(self.act)
 
         self._settings = widgets.column(margin=theme.GAP, gap=theme.GAP - 2)
-        self.sidebar = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
-        self.sidebar.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        settings = widgets.holder(self._settings)
-        settings.setMinimumWidth(SIDEBAR - 20)
-        self.sidebar.setWidget(settings)
+        self.sidebar = widgets.scrolling(widgets.holder(self._settings))
         side = widgets.card()
         side.setLayout(widgets.column(self.sidebar, margin=1))
         side.setFixedWidth(SIDEBAR)
@@ -151,6 +147,8 @@ class Tab(QWidget):
         self.seed = widgets.label(style="small")
         self._settings.addLayout(widgets.row(widgets.label("PARAMETERS", "heading"), None, self.seed, self.reseed))
         self._settings.addWidget(self.form)
+        for widget in (self.seed, self.reseed):
+            widget.setVisible(kind.uses_seed)
         if self.view.controls:
             self.view_controls = ViewControls(self.view.controls)
             self.view_controls.chosen.connect(self.act)
@@ -283,7 +281,7 @@ class Tab(QWidget):
             self.data_panel.show_data(
                 setup.data, supervised, projection(setup.data, self.options.get("axes"), not classifies)
             )
-            self.tools.show_data(setup.data, labelled=setup.data.has_classes or (supervised and classifies))
+            self.tools.show_data(setup.data, labelled=supervised and classifies)
             if self.data_table is not None:
                 self.data_table.show_data(setup.data, model.held_out if model else None, classifies)
         self.shown.emit()

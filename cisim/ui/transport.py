@@ -46,7 +46,7 @@ class Transport(QFrame):
         self.live = QCheckBox("Live")
         widgets.describe(self.live, "Live", "Refit from the start to the end at every edit, even as you drag")
         self.live.toggled.connect(lambda on: setattr(driver, "live", on))
-        self.live.clicked.connect(lambda on: on and self.finish())
+        self.live.clicked.connect(lambda on: self.finish() if on else None)
         controls = (self.reset, self.back, self.next, self.unit, self.play, self.timeline, self.counter)
         layout = widgets.row(*controls, self.speed, self.speed_name, self.live, gap=theme.GAP - 2)
         layout.setContentsMargins(theme.GAP, 3, theme.GAP, 3)

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QPushButton,
+    QScrollArea,
     QSlider,
     QTabBar,
     QToolButton,
@@ -152,6 +153,17 @@ def holder(layout: QHBoxLayout | QVBoxLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    """Up and down only: the content takes the width that there is."""
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    content.setMinimumWidth(100)
+    area.setWidget(content)
+    return area
 
 
 def is_restyled(event: QEvent) -> bool:

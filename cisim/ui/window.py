@@ -107,7 +107,7 @@ class Window(QMainWindow):
             tab.when_ready(partial(act, tab))
 
     def offer(self, data: Dataset) -> None:
-        self.for_every_tab(lambda tab: tab.data_panel and tab.data_panel.offer(data))
+        self.for_every_tab(lambda tab: tab.data_panel.offer(data) if tab.data_panel else None)
 
     def _siblings(self, id: str) -> list[str]:
         return [entry.id for entry in ENTRIES.values() if entry.family == ENTRIES[id].family]

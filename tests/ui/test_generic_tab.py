@@ -130,7 +130,7 @@ def test_painting_from_a_blank_plane(user):
     assert "no points" in user.story
     user.click(tools.buttons["Point"])
     user.drag((2, 3))
-    assert user.data.X == pytest.approx(np.array([[2, 3]]), abs=0.05)
+    assert pytest.approx(np.array([[2, 3]]), abs=0.05) == user.data.X
     assert "second class" in user.story
     axes = user.tab.places["main"].picture.x
     user.choose(tools.classes, "B")

@@ -40,10 +40,10 @@ BATCH, CACHED = 4096, 32_768  # Cases are fired in batches, and aggregated in pa
 class InferenceParams(Params):
     system: str | System = param("heater", "System", "The variables, terms and rules.", presets=tuple(SYSTEMS))
     inputs: tuple[float, ...] | None = param(
-        None, "Inputs", "One number per input. You can also drag them on the plots.", mid_run=True, blank="the example"
+        None, "Inputs", "One number per input. You can also drag them on the plots.", blank="the example"
     )
     and_method: And = param(
-        "min", "AND", "The least grade, their product, or one that compensates: their mean, or gamma.", mid_run=True
+        "min", "AND", "The least grade, their product, or one that compensates: their mean, or gamma."
     )
     gamma: float = param(
         0.3,
@@ -51,25 +51,23 @@ class InferenceParams(Params):
         "(Πμ)^(1−γ)·(1 − Π(1 − μ))^γ: 0 is the product, and 1 the probabilistic OR.",
         low=0,
         high=1,
-        mid_run=True,
         slider=(0, 1),
         when={"and_method": ["gamma"]},
     )
     or_method: Or = param(
-        "max", "OR", "The largest grade, 1 − Π(1 − μ) (probabilistic), or their sum up to 1 (bounded).", mid_run=True
+        "max", "OR", "The largest grade, 1 − Π(1 − μ) (probabilistic), or their sum up to 1 (bounded)."
     )
     implication: Implication = param(
-        "min", "Implication", "A Mamdani rule clips its set at its strength (min) or scales it (product).", mid_run=True
+        "min", "Implication", "A Mamdani rule clips its set at its strength (min) or scales it (product)."
     )
     aggregation: Aggregation = param(
-        "max", "Aggregation", "How Mamdani rules' sets, or class rules' votes, are joined.", mid_run=True
+        "max", "Aggregation", "How Mamdani rules' sets, or class rules' votes, are joined."
     )
     defuzzifier: Defuzzifier = param(
         "centroid",
         "Defuzzifier",
         "How the result becomes one number. For Sugeno rules the centroid is the weighted average; "
         "for Mamdani rules the weighted methods use the centroid of each rule's set.",
-        mid_run=True,
     )
     resolution: int = param(
         1001,
@@ -77,7 +75,6 @@ class InferenceParams(Params):
         "The number of evenly spaced points at which a Mamdani output is summed. MATLAB uses 101.",
         low=2,
         high=100_001,
-        mid_run=True,
         more=True,
         slider=(5, 10_001),
     )
@@ -87,7 +84,6 @@ class InferenceParams(Params):
         "Rules that fire more weakly than this are left out.",
         low=0,
         high=1,
-        mid_run=True,
         more=True,
         slider=(0, 1),
     )
@@ -137,7 +133,8 @@ class InferenceState(State):
 class Inference(Algorithm[InferenceParams, InferenceState]):
     Parameters = InferenceParams
     round_name = "stage"
-    retells = True
+    keeps_place = True
+    uses_seed = False
 
     def __init__(self, params: InferenceParams, data: Dataset | None, seed: int, held_out: Bools | None = None) -> None:
         super().__init__(params, data, seed, held_out)
@@ -272,12 +269,6 @@ class Inference(Algorithm[InferenceParams, InferenceState]):
 
     def planned_rounds(self) -> int:
         return int(Stage.DEFUZZIFY)
-
-    def carry(self, old: Self, state: InferenceState) -> InferenceState:
-        """Nothing is learnt, so new inputs or operators are simply worked through to the same step."""
-        again = self.start()
-        self.advance(again, state.position)
-        return again
 
     def metrics(self, state: InferenceState) -> dict[str, float]:
         found = {"rules_fired": float(np.count_nonzero(state.strengths)), "strongest": state.strengths.max()}

@@ -70,7 +70,8 @@ class Table:
     def dataset(self, features: Sequence[int], target: int | None) -> Dataset:
         """The chosen columns, given by index from 0."""
         for j in [*features, *self._targets(target)]:
-            self.column_index(j + 1)
+            if not 0 <= j < len(self.columns):
+                self.column_index(j + 1)  # Raises the problem.
         if target is not None and target in features:
             raise Problem(f"{self.columns[target].name!r} cannot be both a feature and the target.")
         targets = [self.columns[j] for j in self._targets(target) if j not in features]

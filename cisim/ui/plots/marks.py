@@ -6,7 +6,6 @@ with a `label` gets an entry in the legend. All text is plain.
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike

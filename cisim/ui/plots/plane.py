@@ -7,6 +7,7 @@ import numpy as np
 
 from cisim.aliases import Array, Bools, Floats, Ints
 from cisim.core.explanation import num
+from cisim.core.learner import MOST_CLASSES
 from cisim.data.dataset import Dataset
 from cisim.ui.plots.colours import Colour, shape_of
 from cisim.ui.plots.maps import Grid, heat, regions
@@ -112,9 +113,7 @@ class Plane:
             return np.full(len(rows), -1), {}
         if self.projection.plots_target:
             return np.zeros(len(rows), np.int64), {0: "training"}
-        if data.has_classes and not (self.regression and data.numeric_target) or not data.numeric_target:
-            return data.codes[rows], dict(enumerate(map(str, data.classes[:MOST_IN_LEGEND])))
-        if not self.regression and data.y.ndim == 1 and len(data.classes) <= 200:
+        if not data.numeric_target or (not self.regression and data.y.ndim == 1 and len(data.classes) <= MOST_CLASSES):
             return data.codes[rows], dict(enumerate(map(str, data.classes[:MOST_IN_LEGEND])))
         middle = sum(self._target_range()) / 2
         above = data.y.reshape(len(data), -1)[rows, 0] > middle

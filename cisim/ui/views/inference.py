@@ -11,6 +11,8 @@ from cisim.ui.views.inference_surface import relief, response, surface
 
 
 class InferenceView(View[Inference]):
+    speed = (1, "phase")
+
     def main(self, model: Inference) -> Panels:
         return {"Rules": rule_rows}
 

@@ -56,11 +56,12 @@ def boundary(frame: PerceptronFrame) -> Figure:
     if len(line.ends()):
         grips = line.along([0.25, 0.75])
         foot, tip = line.normal(44)
-        marks += [Segments([*foot, *tip], 2, arrow=True), Text(*(foot + 1.25 * (tip - foot)), "w", bold=True, size=14)]
+        beyond = foot + 1.25 * (tip - foot)
+        marks += [Segments([*foot, *tip], 2, arrow=True), Text(beyond[0], beyond[1], "w", bold=True, size=14)]
         if len(plane.projection.pair) == 2:
             marks.append(Points(grips, size=11, colour="paper", edge="ink"))
             for grip, pivot in (grips, grips[::-1]):
-                handles.append(Handle(*grip, partial(_turn, frame, line, pivot), "Drag to turn the line"))
+                handles.append(Handle(grip[0], grip[1], partial(_turn, frame, line, pivot), "Drag to turn the line"))
     if stepping and frame.phase.name != story.END_EPOCH:
         ring = plane.ring([model.train[frame.state.sample]], "this sample")
         if len(line.ends()) and len(model.data.features) == 2:
