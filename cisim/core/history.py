@@ -29,9 +29,11 @@ class History:
     segments: list[Segment]
     log: CurveLog
     anchors: list[State] = field(default_factory=list)
-    """States that stand as they are, whatever a replay gives: the furthest reached, and the one that was saved."""
+    """States read from a file. They stand as they are, whatever a replay on this machine gives."""
     checkpoints: list[State] = field(default_factory=list)
     budget: int = BUDGET
+    furthest: State | None = None
+    """The end of the run so far, kept when it is rewound."""
     _spacing: float = FIRST_SPACING
     _unsaved_work: float = 0.0
     _bytes: int = 0
@@ -41,7 +43,7 @@ class History:
 
     def fixed_states(self) -> list[State]:
         """Edits come first, since an edit outranks any other state at its position."""
-        return [*(segment.state for segment in self.segments), *self.anchors]
+        return [*(segment.state for segment in self.segments), *self.anchors, *filter(None, [self.furthest])]
 
     def next_fixed(self, position: int) -> State | None:
         return min((s for s in self.fixed_states() if s.position > position), key=_position, default=None)
@@ -87,7 +89,7 @@ class History:
             [state for state in self.anchors if state.position < position],
             checkpoints,
             self.budget,
-            self._spacing,
+            _spacing=self._spacing,
             _bytes=sum(state.size() for state in checkpoints),
         )
 

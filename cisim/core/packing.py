@@ -39,6 +39,8 @@ def unpack(packed: Packed) -> Array:
     try:
         dtype = np.dtype(str if packed.type == "text" else packed.type)
         if isinstance(packed.values, list):
+            if None in packed.values:
+                raise ValueError("an entry is null")
             return np.array(packed.values, dtype=dtype).reshape(packed.shape)
         content = base64.b64decode(packed.values, validate=True)
         return np.frombuffer(content, dtype.newbyteorder("<")).astype(dtype).reshape(packed.shape)

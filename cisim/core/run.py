@@ -141,8 +141,7 @@ class Run:
 
     def _keep_furthest(self) -> None:
         if self.position == self.end:
-            kept = self.history.anchors[:1] if len(self.history.anchors) > 1 else []
-            self.history.anchors = [*(state for state in kept if state.position < self.end), self._state.copy()]
+            self.history.furthest = self._state.copy()
 
     def before(self) -> State | None:
         """The state one step ago."""

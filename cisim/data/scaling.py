@@ -21,8 +21,9 @@ class Scaler:
         elif method == "global":
             offset, span = offset + X.min(), span * np.ptp(X)
         elif method == "standard":
-            # Rounding gives a constant column a tiny deviation, which must not be blown up to 1.
-            offset, span = X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 0.0)
+            # A constant column must become exactly 0; its rounded mean would leave a residue to be blown up.
+            varies = np.ptp(X, axis=0) > 0
+            offset, span = np.where(varies, X.mean(axis=0), X[0]), np.where(varies, X.std(axis=0), 0.0)
         return cls(offset, np.where(span > 0, span, 1.0))
 
     def scale(self, X: Floats) -> Floats:

@@ -78,7 +78,9 @@ class DataTools(QWidget):
 
     def row_at(self, brush: Brush, mapping: Mapping, pixel: Floats) -> int | None:
         """The row whose marker is under the cursor."""
-        if self.data is None or len(brush.drawn) == 0 or brush.drawn[-1] >= len(self.data):
+        if self.data is None or self.data.features != brush.features:
+            return None
+        if len(brush.drawn) == 0 or brush.drawn[-1] >= len(self.data):
             return None
         distances = np.hypot(*(mapping(brush.project(self.data, brush.drawn)) - pixel).T)
         return int(brush.drawn[distances.argmin()]) if distances.min() <= GRIP else None
@@ -114,6 +116,10 @@ def _inside(rect: QRectF) -> Callable[[Floats], Floats]:
     return lambda pixels: np.clip(pixels, (rect.left(), rect.top()), (rect.right(), rect.bottom()))
 
 
+def _change(brush: Brush, edit: Callable[[Dataset], Dataset], label: str) -> Change:
+    return Change(rows=lambda data: edit(data) if data.features == brush.features else data, label=label)
+
+
 def _add(brush: Brush, xy: Floats, label: Label | None) -> Change:
     def add(data: Dataset) -> Dataset:
         X, plotted = brush.place(xy, None)
@@ -129,7 +135,7 @@ def _add(brush: Brush, xy: Floats, label: Label | None) -> Change:
         there = brush.project(data)
         return data.with_rows(X, data.y[[np.hypot(*(there - point).T).argmin() for point in xy]])
 
-    return Change(rows=add, label="Added points")
+    return _change(brush, add, "Added points")
 
 
 def _move(brush: Brush, identity: int, xy: Floats) -> Change:
@@ -142,7 +148,7 @@ def _move(brush: Brush, identity: int, xy: Floats) -> Change:
             return data.replaced(X=X)
         return data.replaced(X=X, y=np.where(row, plotted, data.y))
 
-    return Change(rows=move, label="Moved a point")
+    return _change(brush, move, "Moved a point")
 
 
 def _erase(brush: Brush, mapping: Mapping, pixel: Floats) -> Change:
@@ -150,7 +156,7 @@ def _erase(brush: Brush, mapping: Mapping, pixel: Floats) -> Change:
         hit = np.hypot(*(mapping(brush.project(data)) - pixel).T) <= REACH["Erase"]
         return data.without(hit) if hit.any() else data
 
-    return Change(rows=erase, label="Erased points")
+    return _change(brush, erase, "Erased points")
 
 
 def _new_label(data: Dataset) -> list[Label]:

@@ -2,8 +2,8 @@
 
 import json
 import re
-from types import NoneType
-from typing import Any, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from cisim.core.params import Spec
 from cisim.errors import Problem
@@ -27,15 +27,12 @@ def read_whole(text: str) -> float | int:
 
 def _leaves(annotation: Any) -> set[Any]:
     """The types that a union is made of."""
-    origin = get_origin(annotation)
-    if origin in (tuple, list, dict) or not get_args(annotation):
-        return {annotation}
-    return set().union(
-        *(
-            _leaves(part) if not isinstance(part, str) else {str}
-            for part in get_args(annotation)[: None if "Annotated" not in str(origin) else 1]
-        )
-    )
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return _leaves(parts[0])
+    if origin is Literal:
+        return {type(part) for part in parts}
+    return set().union(*map(_leaves, parts)) if origin in (Union, UnionType) else {annotation}
 
 
 def _depth(annotation: Any) -> int:
@@ -45,7 +42,7 @@ def _depth(annotation: Any) -> int:
 
 
 def read_value(text: str, spec: Spec) -> object:
-    """`1, 2` is a list and `1, 2; 3, 4` a list of rows; JSON works too. Numbers in a list take a decimal point."""
+    """`1, 2` is a list and `1, 2; 3, 4` a list of rows; JSON works too."""
     text, leaves, depth = text.strip(), _leaves(spec.annotation), _depth(spec.annotation)
     if not text and NoneType in leaves:
         return None
@@ -58,6 +55,8 @@ def read_value(text: str, spec: Spec) -> object:
             raise Problem(f"{spec.label}: the brackets or commas are not right.") from None
     if depth == 0:
         return text
+    if depth == 1 and str not in leaves and ";" in text:
+        return [read_number(item) for item in text.strip("(); ").split(";")]
     rows = [_items(row) for row in re.split(r";|\)\s*,?\s*\(", text) if row.strip()]
     flat = [item for row in rows for item in row]
     if str in leaves and len(flat) == 1:

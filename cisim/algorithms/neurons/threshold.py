@@ -87,6 +87,7 @@ class ThresholdState(State):
 class Threshold(Algorithm[ThresholdParams, ThresholdState]):
     Parameters = ThresholdParams
     keeps_place = True
+    uses_seed = False
     round_name = "tick"
     pseudocode = (
         "set the inputs; every unit starts at 0",

@@ -144,6 +144,8 @@ class Brush:
     """(xy, X or None) -> the rows that lie there, with the hidden features of X; and their targets if plotted."""
     drawn: Array
     """The rows that have a marker."""
+    features: tuple[str, ...]
+    """Of the data that it was made for. Other data may have been chosen since the picture was drawn."""
 
 
 @dataclass(frozen=True)

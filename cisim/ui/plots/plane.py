@@ -167,6 +167,6 @@ class Plane:
             note=" ".join(filter(None, notes)),
             handles=handles,
             probe=told,
-            brush=Brush(view.locate, place, self.drawn),
+            brush=Brush(view.locate, place, self.drawn, self.data.features),
             zoomable=True,
         )
