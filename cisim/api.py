@@ -1,24 +1,28 @@
 """The Python interface: `cisim.start` and `cisim.load`. The command line and the window are built on it."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike
 
 from cisim.algorithms.registry import find
 from cisim.aliases import Array, Floats
 from cisim.core import storage
-from cisim.core.algorithm import AnyAlgorithm
+from cisim.core.algorithm import AnyAlgorithm, Solution
 from cisim.core.experiment import Change, Experiment, Setup
 from cisim.core.run import END, whole_number
 from cisim.core.run import Run as Engine
 from cisim.data.catalogue import is_named, named_data
-from cisim.data.dataset import Dataset
+from cisim.data.dataset import Dataset, Instance
 from cisim.errors import Problem
 from cisim.files import PathLike
 from cisim.lessons import lessons
+
+if TYPE_CHECKING:
+    from cisim.data.tables import Table
 
 Source = Dataset | PathLike | None
 
@@ -86,6 +90,11 @@ class Run:
         """The columns of the iteration table: one entry per round so far."""
         return self.engine.curves
 
+    @property
+    def solution(self) -> Solution:
+        """For a problem such as a tour or a timetable: the best solution so far, as tables by title."""
+        return self.engine.algorithm.solution(self.engine.state)
+
     def predict(self, X: ArrayLike) -> Array:
         """The output for each row of `X`, in the data's own units and labels."""
         return self.engine.predict(X)
@@ -115,7 +124,31 @@ def begin(
     id: str, data: Source = None, seed: int = 0, target: str | int | None = None, values: dict[str, Any] | None = None
 ) -> Experiment:
     kind = find(id)
+    if kind.takes == "problem":
+        instance = instance_for(kind, data, target)
+        data, target, values = instance.data, None, {**instance.values, **(values or {})}
     return Experiment.begin(id, kind, Setup(kind.Parameters.parse(values or {}), data_for(kind, data, target), seed))
+
+
+def instance_for(
+    kind: type[AnyAlgorithm],
+    source: Source,
+    target: str | int | None = None,
+    read: "Callable[[Path], Table] | None" = None,
+) -> Instance:
+    """The problem that a name, a path or nothing at all stands for. `read` reads a file that is a table."""
+    if target is not None:
+        raise Problem("This algorithm solves a problem, so it has no target.")
+    source = kind.example if source is None else source
+    if isinstance(source, Dataset):
+        return Instance(source)
+    if isinstance(source, str) and (source in kind.instances or not (Path(source).suffix or os.path.lexists(source))):
+        return kind.built_in(source)
+    if not isinstance(source, str | os.PathLike):
+        raise Problem(f"Data must be a name, a path or a cisim.Dataset(X, y), not {type(source).__name__}.")
+    from cisim.data.tables import read_table
+
+    return kind.from_file(Path(source)) or kind.from_table((read or read_table)(Path(source)))
 
 
 def data_for(kind: type[AnyAlgorithm], source: Source, target: str | int | None = None) -> Dataset | None:

@@ -70,7 +70,7 @@ def _run(parser: ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
     add = parser.add_argument
     add("what", metavar="ALGORITHM|LESSON|FILE.cisim", help="`cisim list` shows the algorithms and lessons")
-    add("--data", metavar="NAME|FILE", help="a bundled set, a generator such as moons:size=500, or a table")
+    add("--data", metavar="NAME|FILE", help="a bundled set, a generator such as moons:size=500, a table or a problem")
     add(
         "--set",
         metavar="NAME=VALUE",

@@ -42,6 +42,7 @@ def _algorithm(id: str) -> dict[str, Any]:
         "title": ENTRIES[id].title,
         "family": ENTRIES[id].family,
         "data": kind.example or None,
+        **({"instances": list(kind.instances)} if kind.instances else {}),
         "parameters": kind.Parameters().values(),
         "declarations": {
             name: {"label": spec.label, "help": spec.help, "low": spec.low, "high": spec.high, "choices": spec.choices}
@@ -65,6 +66,8 @@ def _reference(algorithm: dict[str, Any]) -> list[str]:
     for name, spec in specs(find(algorithm["id"]).Parameters).items():
         lines.append(f"  {name}={as_value(algorithm['parameters'][name])}  {_allowed(spec)}".rstrip())
         lines.append(_wrapped(spec.help, 6))
+    if "instances" in algorithm:
+        lines += ["", "Built-in problems", _wrapped(", ".join(algorithm["instances"]), 2)]
     return lines
 
 

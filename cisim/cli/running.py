@@ -3,6 +3,7 @@
 import os
 import time
 from argparse import Namespace
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -95,14 +96,15 @@ def _experiment(args: Namespace, notes: list[str]) -> tuple[Experiment, storage.
     if args.what in ENTRIES:
         kind = find(args.what)
         kind.Parameters.parse(values)  # Before a large table is read.
-        return api.begin(args.what, _data(kind, args, notes), args.seed or 0, values=values), {}
+        data, implied = _data(kind, args, notes)
+        return api.begin(args.what, data, args.seed or 0, values={**implied, **values}), {}
 
     saved, view = storage.load(_experiment_file(args.what), find)
     change = Change(values, seed=args.seed)
     if args.data is not None or args.target is not None:
-        data = _data(saved.kind, args, notes, saved.setup.data)
+        data, implied = _data(saved.kind, args, notes, saved.setup.data)
         if data is not saved.setup.data:
-            change, view = replace(change, data=data), {}
+            change, view = replace(change, data=data, params={**implied, **values}), {}
     experiment = saved.changed(change)
     if saved.run and experiment.run and experiment.run.position < saved.run.position:
         notes.append(f"The change cannot be made at step {saved.run.position:,}, so the run started again.")
@@ -121,10 +123,16 @@ def _experiment_file(name: str) -> Path:
     return Path(name)
 
 
-def _data(kind: type[AnyAlgorithm], args: Namespace, notes: list[str], saved: Dataset | None = None) -> Dataset | None:
+def _data(
+    kind: type[AnyAlgorithm], args: Namespace, notes: list[str], saved: Dataset | None = None
+) -> tuple[Dataset | None, Mapping[str, object]]:
+    """The data, and the parameter values that come with it."""
+    if kind.takes == "problem":
+        instance = api.instance_for(kind, args.data, args.target, lambda path: tables.read(str(path), args))
+        return instance.data, instance.values
     if kind.takes is not None and tables.is_file(args.data):
-        return tables.training_data(kind, args, notes)
-    return api.data_for(kind, saved if args.data is None else args.data, args.target)
+        return tables.training_data(kind, args, notes), {}
+    return api.data_for(kind, saved if args.data is None else args.data, args.target), {}
 
 
 def _advance(engine: Run, steps: int | None, title: str) -> None:

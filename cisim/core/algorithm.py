@@ -6,9 +6,10 @@ The state after n steps depends on nothing else, and not on how the n steps were
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,8 +17,14 @@ from numpy.typing import ArrayLike
 from cisim.aliases import Array, Bools, Floats
 from cisim.core.explanation import Notice, Phase
 from cisim.core.params import Params
-from cisim.data.dataset import Dataset
-from cisim.errors import Problem
+from cisim.data.dataset import Dataset, Instance
+from cisim.errors import Problem, unknown
+
+if TYPE_CHECKING:
+    from cisim.data.tables import Table
+
+Solution = Mapping[str, tuple[Sequence[str], Sequence[Sequence[object]]]]
+"""Tables by title, each a header and rows."""
 
 
 @dataclass(kw_only=True)
@@ -56,10 +63,12 @@ S = TypeVar("S", bound=State)
 
 class Algorithm(ABC, Generic[P, S]):
     Parameters: ClassVar[type[Params]]
-    takes: ClassVar[Literal["classes", "numbers", "targets", "points"] | None] = None
-    """The data it needs: with labels, with numeric targets, with either, with none, or no data at all."""
+    takes: ClassVar[Literal["classes", "numbers", "targets", "points", "problem"] | None] = None
+    """The data it needs: with labels, with numeric targets, with either, with none, a problem to solve, or nothing."""
     example: ClassVar[str] = ""
-    """The data it opens on: a name that `cisim.data.catalogue` knows."""
+    """The data it opens on: a name that `cisim.data.catalogue` knows, or one of `instances`."""
+    instances: ClassVar[Mapping[str, Callable[[], Instance]]] = {}
+    """If it takes a problem: the built-in ones. Each one's data has its key as a name."""
 
     keeps_place: ClassVar[bool] = False
     """For a short calculation, as opposed to training: an edit works it out afresh up to the step in sight."""
@@ -161,6 +170,27 @@ class Algorithm(ABC, Generic[P, S]):
     @classmethod
     def presets(cls, data: Dataset | None) -> Mapping[str, Sequence[str]]:
         """Values to offer for parameters whose choices depend on the data."""
+        return {}
+
+    # For an algorithm that takes a problem: cities, items, teaching hours.
+
+    @classmethod
+    def built_in(cls, name: str) -> Instance:
+        if name not in cls.instances:
+            raise unknown("built-in problem", name, cls.instances)
+        return cls.instances[name]()
+
+    @classmethod
+    def from_file(cls, path: Path) -> Instance | None:
+        """The problem in a file of a format of its own. None if the file is to be read as a table."""
+        return None
+
+    @classmethod
+    def from_table(cls, table: "Table") -> Instance:
+        raise NotImplementedError
+
+    def solution(self, state: S) -> Solution:
+        """The best solution so far, for export."""
         return {}
 
 

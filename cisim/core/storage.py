@@ -163,7 +163,12 @@ def load(path: PathLike, find: Callable[[str], type[AnyAlgorithm]]) -> tuple[Exp
 
 
 def _experiment(file: _File, kind: type[AnyAlgorithm]) -> Experiment:
-    data = _data(file.data) if file.data is not None or kind.takes is None else named_data(kind.example)
+    if kind.takes == "problem" and not isinstance(file.data, _Data):
+        instance = kind.built_in(file.data or kind.example)
+        data: Dataset | None = instance.data
+        file.parameters = {**instance.values, **file.parameters}
+    else:
+        data = _data(file.data) if file.data is not None or kind.takes is None else named_data(kind.example)
     if kind.takes is None and data is not None:
         raise Problem(f"It holds data, which {file.algorithm} does not take.")
     first = Setup(kind.Parameters.parse(file.parameters), data, file.seed)

@@ -1,6 +1,7 @@
 """A dataset: rows of numbers, with or without a target. It never changes; an edit makes a new one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -166,6 +167,14 @@ class Dataset:
         column = self.features.index(name)
         others = [feature for feature in self.features if feature != name]
         return Dataset(np.delete(self.X, column, 1), self.X[:, column], features=others, target=name, name=self.name)
+
+
+@dataclass(frozen=True)
+class Instance:
+    """A problem to solve: its rows, and the values of the parameters that are part of it, such as a capacity."""
+
+    data: Dataset
+    values: Mapping[str, object] = field(default_factory=dict)
 
 
 def reads_as_classes(numbers: Array) -> bool:

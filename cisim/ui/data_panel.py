@@ -1,6 +1,6 @@
 """The Data section of a tab: where the data comes from, what it holds, and which features are plotted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from cisim.core.explanation import count
 from cisim.data.catalogue import REAL_SETS, Recipe, named_data
-from cisim.data.dataset import Dataset
+from cisim.data.dataset import Dataset, Instance
 from cisim.data.generators import GENERATORS
 from cisim.errors import Problem
 from cisim.ui import theme, widgets
@@ -40,17 +40,21 @@ class DataPanel(QWidget):
     open_asked = Signal()
     columns_asked = Signal()
 
-    def __init__(self, takes: str) -> None:
+    def __init__(self, takes: str, instances: Mapping[str, Callable[[], Instance]] | None = None) -> None:
         super().__init__()
+        self._problem = takes == "problem"
         self._data: Dataset | None = None
         self._recipe: Recipe | None = None
-        self._sources: dict[str, Callable[[], Dataset]] = {}
+        self._sources: dict[str, Callable[[], Dataset | Instance]] = {}
         for name, entry in (GENERATORS | REAL_SETS).items():
             if takes == "targets" or entry.classes == (takes != "numbers"):
                 self._sources[entry.title] = partial(named_data, name)
         for name in ["Blank plane"] * (takes != "numbers") + ["Blank curve"] * (takes in ("numbers", "targets")):
             self._sources[name] = partial(blank, name)
-        self.source = widgets.Choice("Data", "Generated data, a real set, or a blank plane to paint on")
+        tip = "Generated data, a real set, or a blank plane to paint on"
+        if self._problem:
+            self._sources, tip = dict(instances or {}), "A built-in problem, or one that you opened"
+        self.source = widgets.Choice("Data", tip)
         self.source.activated.connect(self._source_chosen)
         self.recipe = {
             name: Entry(f"Data {name}", tip, partial(self._typed, name)) for name, tip in RECIPE_TIPS.items()
@@ -78,16 +82,19 @@ class DataPanel(QWidget):
         heading = widgets.row(widgets.label("DATA", "heading"), None, self.columns, opener)
         self.setLayout(widgets.column(heading, self.source, self._recipe_row, self.summary, self._axes_row, gap=3))
 
-    def offer(self, data: Dataset) -> None:
-        """Keep a user's data in the list."""
-        self._sources = {data.name: lambda: data} | {k: v for k, v in self._sources.items() if k != data.name}
+    def offer(self, data: Dataset | Instance) -> None:
+        """Keep a user's data in the list, if it is of the sort that this tab takes."""
+        name = (data.data if isinstance(data, Instance) else data).name
+        if isinstance(data, Instance) == self._problem:
+            self._sources = {name: lambda: data} | {k: v for k, v in self._sources.items() if k != name}
 
     def show_data(self, data: Dataset, supervised: bool, view: Projection) -> None:
         if data is not self._data:
             self._data = data
             self._describe(data, supervised)
-        self._axes_row.setVisible(len(data.features) > 2)
-        if len(data.features) > 2:
+        has_choice = len(data.features) > 2 and not self._problem
+        self._axes_row.setVisible(has_choice)
+        if has_choice:
             listed = max([MOST_LISTED_FEATURES, *(j + 1 for j in view.pair)])
             entries = [*data.features[:listed], PRINCIPAL]
             for choice, index in zip(self.axes, view.pair or (len(entries) - 1,) * 2, strict=True):
@@ -95,7 +102,7 @@ class DataPanel(QWidget):
 
     def _describe(self, data: Dataset, supervised: bool) -> None:
         try:
-            self._recipe = Recipe.parse(data.name)
+            self._recipe = None if self._problem else Recipe.parse(data.name)
         except Problem:
             self._recipe = None
         known = GENERATORS[self._recipe.generator] if self._recipe else REAL_SETS.get(data.name)
@@ -107,7 +114,9 @@ class DataPanel(QWidget):
             entry.show_text(write_value(getattr(self._recipe, name, None)))
             entry.mark(False)
         parts = [f"{count(len(data), 'row')} × {count(len(data.features), 'feature')}"]
-        if data.y is not None and (self._recipe is None or not supervised):
+        if self._problem:
+            parts = [f"{count(len(data), 'row')} in the Data table"]
+        elif data.y is not None and (self._recipe is None or not supervised):
             name = data.target if len(data.target) <= 24 else f"{data.target[:23]}…"
             parts += [f"target: {name}"] if supervised else [f"{name} is not used"] * (self._recipe is None)
         if supervised and data.y is not None:

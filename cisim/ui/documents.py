@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
+from cisim.algorithms.problem_files import solver_of
 from cisim.algorithms.registry import ENTRIES, find
 from cisim.aliases import Progress
-from cisim.api import begin
+from cisim.api import begin, instance_for
 from cisim.core import storage
 from cisim.core.experiment import Change, Experiment
-from cisim.data.dataset import Dataset
+from cisim.data.dataset import Dataset, Instance
 from cisim.errors import Problem
 from cisim.ui.arrangement import Arrangement
 from cisim.ui.session import Session
@@ -25,7 +27,10 @@ if TYPE_CHECKING:
     from cisim.ui.window import Window
 
 EXPERIMENTS = f"cisim experiments (*{storage.SUFFIX})"
-OPENABLE = f"Experiments and tables (*{storage.SUFFIX} *.csv *.tsv *.txt *.data *.dat *.arff *.xlsx);;All files (*)"
+OPENABLE = (
+    f"Experiments, tables and problems (*{storage.SUFFIX} *.csv *.tsv *.txt *.data *.dat *.arff *.xlsx "
+    "*.tsp *.tour *.kp *_kp_* knapPI_*);;All files (*)"
+)
 
 
 class Documents:
@@ -132,7 +137,9 @@ class Documents:
 
     # Data.
 
-    def replace_data(self, tab: Tab, make: Callable[[], Dataset], name: str, source: Path | str | None = None) -> None:
+    def replace_data(
+        self, tab: Tab, make: Callable[[], Dataset | Instance], name: str, source: Path | str | None = None
+    ) -> None:
         def replace() -> None:
             assert tab.data_panel is not None
             tab.use_data(make, name)
@@ -161,10 +168,15 @@ class Documents:
         from cisim.ui.importer import Importer
 
         window = self._window
-        tab = window.tab if ENTRIES[window.tab.id].takes_data else window.go_to(window.FOR_TABLES)
+        solver = solver_of(source) if isinstance(source, Path) else None
+        tab = window.go_to(solver) if solver else window.tab
+        tab = tab if ENTRIES[tab.id].takes_data else window.go_to(window.FOR_TABLES)
 
         def preview() -> None:
             assert tab.snapshot is not None
+            if tab.snapshot.kind.takes == "problem":
+                self._import_problem(tab, source)
+                return
             dialog = self.importer = Importer(window.runner, source, tab.snapshot.kind.takes != "points", window)
             dialog.chosen.connect(imported)
             dialog.open()
@@ -176,6 +188,24 @@ class Documents:
             self.replace_data(tab, lambda: data, data.name, source)
 
         tab.when_ready(preview)
+
+    def _import_problem(self, tab: Tab, source: Path | str) -> None:
+        """There is no preview, since the algorithm knows which columns it needs."""
+        from cisim.data.tables import parse_table, read_table
+
+        def read(progress: Progress) -> Instance:
+            if isinstance(source, str):
+                return find(tab.id).from_table(parse_table(source, progress=progress))
+            return instance_for(find(tab.id), source, read=partial(read_table, progress=progress))
+
+        def imported(instance: Instance) -> None:
+            assert tab.data_panel is not None
+            if isinstance(source, Path):
+                self._window.workspace.remember(source)
+            tab.data_panel.offer(instance)
+            self.replace_data(tab, lambda: instance, instance.data.name)
+
+        tab.activity.watch("Reading the problem", tab.runner.submit("files", read, imported, tab.complain))
 
     def send_data(self, tab: Tab, id: str) -> None:
         if tab.snapshot is not None and (data := tab.snapshot.setup.data) is not None:
@@ -196,6 +226,9 @@ class Documents:
         if path.suffix.lower() == storage.SUFFIX:
             self.open_experiment(path)
             return
+        if solver_of(path):
+            self.import_table(path)
+            return
 
         def read(progress: Progress) -> dict[bool, Dataset]:
             table: Table = read_table(path, progress=progress)
@@ -210,7 +243,7 @@ class Documents:
         asking.activity.watch(f"Reading {path.name}", job)
 
     def _offer_at_launch(self, tab: Tab, readings: dict[bool, Dataset], path: Path, insist: bool) -> None:
-        if tab.data_panel is None or tab.snapshot is None:
+        if tab.data_panel is None or tab.snapshot is None or tab.snapshot.kind.takes == "problem":
             return
         data = readings[tab.snapshot.kind.takes != "points"]
         tab.data_panel.offer(data)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from cisim.algorithms.registry import ENTRIES
 from cisim.aliases import Progress
 from cisim.core.experiment import Change, Experiment
-from cisim.data.dataset import Dataset
+from cisim.data.dataset import Dataset, Instance
 from cisim.errors import Problem
 from cisim.ui import theme, warmup, widgets
 from cisim.ui.arrangement import Arrangement
@@ -133,7 +133,7 @@ class Tab(QWidget):
         opening, self.view = result
         kind = opening.session.experiment.kind
         if kind.takes is not None:
-            self.data_panel = panel = DataPanel(kind.takes)
+            self.data_panel = panel = DataPanel(kind.takes, kind.instances)
             panel.chosen.connect(self.data_wanted)
             panel.axes_chosen.connect(lambda axes: self.act(Option("axes", axes)))
             panel.refused.connect(self.complain)
@@ -187,13 +187,19 @@ class Tab(QWidget):
         live = self.driver.live
         self.driver.send(lambda s: s.apply(Change(seed=s.experiment.setup.seed + 1, label="New seed"), live=live))
 
-    def use_data(self, make: Callable[[], Dataset], name: str) -> None:
+    def use_data(self, make: Callable[[], Dataset | Instance], name: str) -> None:
         """`make` is called on the worker."""
         self.alert.hide()
         self.options.pop("axes", None)
         self.unzoom()
         live = self.driver.live
-        self.driver.send(lambda session: session.apply(Change(data=make(), label=f"Chose {name}"), live=live))
+
+        def choice() -> Change:
+            made = make()
+            instance = made if isinstance(made, Instance) else Instance(made)
+            return Change(instance.values, data=instance.data, label=f"Chose {name}")
+
+        self.driver.send(lambda session: session.apply(choice(), live=live))
 
     def use_experiment(self, experiment: Experiment, arrangement: Arrangement, path: Path | None, label: str) -> None:
         self.alert.hide()
@@ -276,12 +282,12 @@ class Tab(QWidget):
             self.form.show_params(setup.params, snapshot.kind.presets(setup.data))
             self.seed.setText(f"seed {setup.seed}" if setup.seed < 10**6 else "")
         if self.data_panel is not None and setup.data is not None:
-            supervised = snapshot.kind.takes != "points"
+            supervised = snapshot.kind.takes not in ("points", "problem")
             classifies = getattr(model, "classifies", True) if model else setup.data.has_classes
             self.data_panel.show_data(
                 setup.data, supervised, projection(setup.data, self.options.get("axes"), not classifies)
             )
-            self.tools.show_data(setup.data, labelled=supervised and classifies)
+            self.tools.show_data(setup.data if self.view.paints else None, labelled=supervised and classifies)
             if self.data_table is not None:
                 self.data_table.show_data(setup.data, model.held_out if model else None, classifies)
         self.shown.emit()

@@ -76,6 +76,8 @@ class View(Generic[A]):
     """
 
     controls: Sequence[Control] = ()
+    paints = True
+    """False hides the paint tools: for data whose rows are not points."""
     speed: tuple[float, str] = (10, "step")
     """The rate and unit at which Play begins: one of `driver.SPEEDS`."""
 

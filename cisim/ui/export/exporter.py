@@ -74,6 +74,8 @@ class Exporter:
         menu.addSeparator()
         moment, predicts = tab.snapshot.moment, sheets.predicts(tab.snapshot.kind)
         has_curves, has_data = bool(moment and moment.algorithm.curves), tab.snapshot.setup.data is not None
+        for title in moment.algorithm.solution(moment.state) if moment else ():
+            _add(menu, f"{title} as CSV…", partial(self.save_sheet, tab, title, partial(sheets.solution, title)))
         for text, name, make, offered in (
             ("&Curves", "curves", sheets.curves, has_curves),
             ("&Iteration table", "iterations", sheets.iteration_table, has_curves),

@@ -88,6 +88,10 @@ def variables(results: Results, progress: Progress) -> Sheet:
     return ["variable", "row", "column", "value"], rows()
 
 
+def solution(title: str, results: Results, _progress: Progress) -> Sheet:
+    return results.model.solution(results.state)[title]
+
+
 def predictions(results: Results, progress: Progress) -> Sheet:
     """The tab's own rows: their features and target, their side of the split, and the model's output."""
     data, held_out = results.model.data, results.model.held_out

@@ -1,0 +1,1 @@
+"""Readers of problems to solve: cities and items, from their own file formats or from tables."""
