@@ -5,7 +5,7 @@ import pytest
 
 import cisim
 from cisim import Dataset
-from cisim.algorithms.prototypes import art, artmap
+from cisim.algorithms.prototypes import art, art_story, artmap
 from cisim.algorithms.prototypes import artmap_story as story
 from cisim.data.catalogue import named_data
 from cisim.errors import Problem
@@ -110,12 +110,12 @@ def test_fast_commit_slow_recode():
 
 def test_the_story_follows_the_contest():
     run = by_hand([[0.2, 0.2], [0.6, 0.6], [1, 1], [0.4, 0.4]], list("aabb")).finish()
-    passing = [story.CHOOSE, story.TEST, story.MAP]
-    failing = [story.CHOOSE, story.TEST, story.RESET]
-    assert names(run) == [story.CODE, *passing, story.TRACK, *failing, story.COMMIT, story.END_EPOCH]
+    passing = [art_story.CHOOSE, art_story.TEST, story.MAP]
+    failing = [art_story.CHOOSE, art_story.TEST, art_story.RESET]
+    assert names(run) == [art_story.CODE, *passing, story.TRACK, *failing, art_story.COMMIT, art_story.END_EPOCH]
     for line in ("1.2 / (0.001 + 1.2) = 0.9992", "ρ ← match + δ = 0.6 + 0.001 = 0.601", "0.8 / 2 = 0.4 < ρ = 0.601"):
         assert line in run.explain()
-    assert names(run.seek(2)) == [story.CODE, *passing, story.LEARN]
+    assert names(run.seek(2)) == [art_story.CODE, *passing, art_story.LEARN]
     assert "grows from 0 to 0.8" in run.explain()
 
 

@@ -3,6 +3,7 @@ import pytest
 from scipy.spatial import ConvexHull
 
 import cisim
+from cisim.algorithms.prototypes import art_story
 from cisim.algorithms.prototypes import artmap_story as story
 from cisim.aliases import silent
 from cisim.ui.plots.marks import Figure, Text
@@ -42,9 +43,9 @@ def run():
 
 def test_a_growing_box_is_shown_before_and_after(run):
     np.testing.assert_allclose(
-        labelled(boxes(frame_of(run.step(3), story.TEST)), "if it grew").corners, [[0, 0, 6, 60]]
+        labelled(boxes(frame_of(run.step(3), art_story.TEST)), "if it grew").corners, [[0, 0, 6, 60]]
     )
-    figure = boxes(frame_of(run, story.LEARN))
+    figure = boxes(frame_of(run, art_story.LEARN))
     np.testing.assert_allclose(labelled(figure, "before").corners, [[0, 0, 4, 20]])
     np.testing.assert_allclose(labelled(figure, "after").corners, [[0, 0, 6, 60]])
 
@@ -70,7 +71,7 @@ def test_the_count_of_categories_rises_at_each_commit(run):
 
 
 def test_rules_light_the_candidate(run):
-    table = rules(frame_of(run.step(3), story.LEARN))
+    table = rules(frame_of(run.step(3), art_story.LEARN))
     assert (table.rows, table.highlight) == ([["1", "0 ≤ x1 ≤ 6 AND 0 ≤ x2 ≤ 60", "a"]], [0])
 
 

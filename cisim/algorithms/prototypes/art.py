@@ -13,6 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cisim.aliases import Floats, Ints
+from cisim.core.explanation import num
+from cisim.errors import Problem
 from cisim.maths.compiled import kernel
 
 ROUNDING = 1e-12
@@ -45,6 +47,16 @@ class Module(NamedTuple):
         return self.w[:, :count].T.copy()
 
 
+def check_range(low: float, high: float) -> None:
+    """Refuse inputs that are to be coded as they are, but do not lie in [0, 1]."""
+    if low < 0 or high > 1:
+        raise Problem(
+            f"Complement coding needs inputs in [0, 1], and these run from {num(low)} to {num(high)}. "
+            "Set scaling to minmax or global.",
+            {"scaling": "minmax"},
+        )
+
+
 def complement_code(a: Floats) -> Floats:
     """Rows A = (a, 1 − a). What lies outside [0, 1] counts as lying on its edge."""
     A = np.empty((len(a), 2 * a.shape[1]))
@@ -56,6 +68,11 @@ def corners(weights: Floats) -> tuple[Floats, Floats]:
     """The lower and upper corner of each box."""
     n = weights.shape[-1] // 2
     return weights[..., :n], np.maximum(weights[..., :n], 1 - weights[..., n:])
+
+
+def spanning(lower: Floats, upper: Floats) -> Floats:
+    """The weights of the boxes with these corners."""
+    return np.hstack([lower, 1 - upper]).clip(0, 1)
 
 
 def sizes(weights: Floats) -> Floats:
@@ -143,18 +160,18 @@ def cluster(
     return count
 
 
-def winners(weights: Floats, A: Floats, choice: float) -> Ints:
-    """The category that each row of `A` chooses, with no vigilance and no learning."""
+def winners(weights: Floats, A: Floats, choice: float, vigilance: float = 0.0) -> Ints:
+    """The category that each row of `A` chooses, with no learning; −1 if none meets the `vigilance`."""
     found = np.empty(len(A), np.int64)
-    _choose(Module.holding(weights), len(weights), A, choice, found)
+    _choose(Module.holding(weights), len(weights), A, float(choice), float(vigilance), found)
     return found
 
 
 @kernel
-def _choose(module: Module, count: int, A: Floats, choice: float, found: Ints) -> None:
+def _choose(module: Module, count: int, A: Floats, choice: float, vigilance: float, found: Ints) -> None:
     for i in range(len(A)):
         compete(module, count, A, i, choice)
-        found[i] = search(module, count, 0.0, -1)
+        found[i] = search(module, count, vigilance, -1)
 
 
 @kernel

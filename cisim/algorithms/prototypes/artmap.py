@@ -13,11 +13,12 @@ import numpy as np
 
 from cisim.algorithms.prototypes import art
 from cisim.algorithms.prototypes import artmap_story as story
+from cisim.algorithms.prototypes.art_story import CODE
 from cisim.algorithms.prototypes.artmap_field import REJECTED, associate
 from cisim.algorithms.prototypes.artmap_state import ArtmapParams, ArtmapState, Network
 from cisim.aliases import Array, Bools, Floats, Ints
 from cisim.core.algorithm import Curve, within
-from cisim.core.explanation import Notice, Phase, num
+from cisim.core.explanation import Notice, Phase
 from cisim.core.learner import Supervised
 from cisim.data.dataset import Dataset
 from cisim.data.scaling import Scaler
@@ -49,12 +50,8 @@ class Artmap(Supervised[ArtmapParams, ArtmapState]):
         assert self.data.y is not None
         rows = self.data.X[self.train] if len(self.test) else self.data.X
         self.bounds = _bounds(rows)
-        if params.scaling == "none" and not (self.bounds.min() >= 0 and self.bounds.max() <= 1):
-            raise Problem(
-                f"Complement coding needs inputs in [0, 1], and these run from {num(self.bounds.min())} to "
-                f"{num(self.bounds.max())}. Set scaling to minmax or global.",
-                {"scaling": "minmax"},
-            )
+        if params.scaling == "none":
+            art.check_range(self.bounds.min(), self.bounds.max())
         self.labels = self.data.codes[self.train] if self.classifies else np.empty(0, np.int64)
         self.Y = np.empty((len(rows), 0))
         """The numeric targets of the training rows."""
@@ -236,8 +233,8 @@ class Artmap(Supervised[ArtmapParams, ArtmapState]):
         state.bounds = _bounds(np.vstack([state.bounds, self.bounds]))
         state.bounds_b = _bounds(np.vstack([state.bounds_b, self.Y]))
         wider, wider_b = self.scalers(state)
-        state.w = _weights(*(wider.scale(scaler.unscale(corner)) for corner in art.corners(state.w)))
-        state.w_b = _weights(*(wider_b.scale(_target_units(corner, bounds_b)) for corner in art.corners(state.w_b)))
+        state.w = art.spanning(*(wider.scale(scaler.unscale(corner)) for corner in art.corners(state.w)))
+        state.w_b = art.spanning(*(wider_b.scale(_target_units(corner, bounds_b)) for corner in art.corners(state.w_b)))
 
     def _queue_new_rows(self, old: Self, state: ArtmapState) -> None:
         """Begin an epoch of just the rows that are new or changed, and those that the last one had yet to reach."""
@@ -256,6 +253,7 @@ class Artmap(Supervised[ArtmapParams, ArtmapState]):
         same_batch = (under_way and state.cursor == 0) or same.all()
         state.added = np.flatnonzero(~same | (same_batch & np.isin(was, state.added)))
         state.queue, state.cursor, state.sample, state.settled = np.flatnonzero(waiting), 0, 0, ""
+        state.target = 0  # Its class may have gone with the old rows.
         state.rejected = np.flatnonzero(same & np.isin(was, state.rejected))
         if not same.all():
             state.begun = state.round
@@ -303,7 +301,7 @@ class Artmap(Supervised[ArtmapParams, ArtmapState]):
         return story.phases(self, before, state)
 
     def upcoming(self, state: ArtmapState) -> str:
-        return story.CODE
+        return CODE
 
     def notices(self, state: ArtmapState) -> list[Notice]:
         return story.notices(self, state)
@@ -326,6 +324,8 @@ class Artmap(Supervised[ArtmapParams, ArtmapState]):
             and all(within(samples, 0, len(self.X)) for samples in (s.queue, s.rejected, s.added, s.sample))
             and within(s.cursor, 0, len(s.queue) or len(self.X))
             and all(within(n.links, 0, len(self.data.classes if self.classifies else n.w_b)) for n in s.networks())
+            and within(s.target, 0, len(self.data.classes) if self.classifies else max(s.counts[0, 1], 1))
+            and within(s.outcome, 0, REJECTED + 1)
             and within(s.category, -1, s.counts[0, 0])
             and within(s.refused, 0, len(s.choices))
             and s.settled in ("", "converged", "stable")
@@ -342,7 +342,3 @@ def _bounds(rows: Floats) -> Floats:
 def _target_units(b: Floats, bounds: Floats) -> Floats:
     """Unlike `Scaler.unscale`, this gives a constant target no width."""
     return bounds[0] + b * (bounds[1] - bounds[0])
-
-
-def _weights(lower: Floats, upper: Floats) -> Floats:
-    return np.hstack([lower, 1 - upper]).clip(0, 1)

@@ -4,20 +4,17 @@ import numpy as np
 
 from cisim.algorithms.prototypes import art
 from cisim.algorithms.prototypes import artmap_story as story
+from cisim.algorithms.prototypes.art_story import COMMIT, LEARN
 from cisim.algorithms.prototypes.artmap import Artmap
 from cisim.algorithms.prototypes.artmap_state import ArtmapState
 from cisim.aliases import Ints
 from cisim.core.explanation import count, num
 from cisim.ui.plots.colours import Colour, shape_of
-from cisim.ui.plots.marks import Boxes, Diagram, Mark, Message, Points, Segments, Text
+from cisim.ui.plots.marks import Diagram, Mark, Message, Points, Segments, Text
 from cisim.ui.view import Frame
+from cisim.ui.views.art_contest import contest_bars, contest_of
 
 ArtmapFrame = Frame[Artmap, ArtmapState]
-
-
-def contest_of(frame: ArtmapFrame) -> story.Contest | None:
-    """Where the search stands, if this frame is one that shows it."""
-    return frame.phase.focus if isinstance(frame.phase.focus, story.Contest) and not frame.hurried else None
 
 
 def colours(model: Artmap, state: ArtmapState) -> Ints:
@@ -30,67 +27,9 @@ def colours(model: Artmap, state: ArtmapState) -> Ints:
 
 
 def contest(frame: ArtmapFrame) -> Diagram | Message:
-    """The categories in order of choice, each with its match against the vigilance."""
     model, state = frame.model, frame.state
-    if frame.before is None:
-        return Message("Step, to see the categories compete for a sample.")
-    if not len(state.choices):
-        return Message("The first sample has no rivals: it becomes category 1.")
-    standing = contest_of(frame) or _outcome(frame)
-    ranking, tints = story.ranking(state), colours(model, state)
-    width, height = frame.diagram_size
-    fits = max(2, int((height - 46) / 22))
-    pitch = min(34, (height - 46) / min(fits, len(ranking)))
-    current = ranking.index(standing.candidate) if standing.candidate in ranking else standing.out
-    first = max(0, min(current - fits + 2, len(ranking) - fits))
-    shown = ranking[first : first + fits]
-    span = 0.62 * (width - 232)
-    left, right, top = 98.0, width - 78 - span, 24.0
-    bottom = top + pitch * len(shown)
-    marks: list[Mark] = [
-        Text(12, 12, "box", (0, 0.5), size=11, colour="muted"),
-        Text(left - 44, 12, "choice T", (0, 0.5), size=11, colour="muted"),
-        Text(right - 44, 12, "match", (0, 0.5), size=11, colour="muted"),
-    ]
-    for row, j in enumerate(shown):
-        y, out, tint = top + (row + 0.5) * pitch, first + row < standing.out, int(tints[state.links[j]])
-        colour: Colour = "faint" if out else tint
-        if j == standing.candidate:
-            marks.append(Boxes([4, y - pitch / 2, width - 4, y + pitch / 2], 0.07, 1.5, radius=4, colour="focus"))
-        marks += [
-            Points((16, y), shape_of(tint), 10, colour=tint),
-            Text(26, y, str(j + 1), (0, 0.5), bold=j == standing.candidate),
-        ]
-        for x, full, value in ((left, right - left - 56, state.choices[j]), (right, span, state.matches[j])):
-            marks += [
-                Boxes([x, y - 0.3 * pitch, x + full * value, y + 0.3 * pitch], 0.7, 0, radius=2, colour=colour),
-                Text(x - 44, y, f"{value:.4f}", (0, 0.5), size=11, colour="muted" if out else "ink"),
-            ]
-        if out:
-            wrong = j in state.refused
-            verdict = "wrong link" if wrong else "match < ρ"
-            marks.append(Text(width - 10, y, verdict, (1, 0.5), size=11, colour="bad" if wrong else "muted"))
-        elif j == standing.candidate and frame.phase.applied:
-            marks.append(Text(width - 10, y, "learns", (1, 0.5), size=11, bold=True, colour="good"))
-    x = right + span * min(standing.vigilance, 1.02)
-    marks += [
-        Segments([x, top - 3, x, bottom + 3], 2, colour="ink"),
-        Text(x, bottom + 12, f"ρ = {num(standing.vigilance)}", size=11, bold=True),
-    ]
-    if standing.candidate == len(ranking):
-        marks.append(Text(12, bottom + 12, f"new box {len(ranking) + 1}", (0, 0.5), size=11, bold=True, colour="good"))
-    elif len(shown) < len(ranking):
-        places = f"{first + 1}–{first + len(shown)} of {len(ranking):,}"
-        marks.append(Text(12, bottom + 12, places, (0, 0.5), size=11, colour="muted"))
-    return Diagram(marks)
-
-
-def _outcome(frame: ArtmapFrame) -> story.Contest:
-    """How the last contest ended."""
-    state = frame.state
-    vigilance = state.raised[-1] if len(state.raised) else frame.model.params.vigilance
-    won = 0 <= state.category < len(state.choices)
-    return story.Contest(vigilance, state.category, story.ranking(state).index(state.category) if won else 10**9)
+    vigilance = state.raised[-1] if len(state.raised) else model.params.vigilance
+    return contest_bars(frame, colours(model, state)[state.first().links], vigilance, state.refused.tolist())
 
 
 def map_field(frame: ArtmapFrame) -> Diagram | Message:
@@ -125,7 +64,7 @@ def map_field(frame: ArtmapFrame) -> Diagram | Message:
         own = ends[tints[links[shown]] == tint]
         marks += [Segments(own, 1.5, colour=tint, alpha=0.6), Points(own[:, :2], "o", size, colour="paper", edge=tint)]
     if J >= 0:
-        asked = frame.phase.name in (story.MAP, story.TRACK, story.REJECT, story.LEARN, story.COMMIT)
+        asked = frame.phase.name in (story.MAP, story.TRACK, story.REJECT, LEARN, COMMIT)
         colour: Colour = "focus" if not asked else "good" if links[J] == K else "bad"
         link = ends[shown.index(J)]
         marks += [Segments(link, 3.5, colour=colour), Points(link[:2], "o", size + 3, colour="paper", edge=colour)]
