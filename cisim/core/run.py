@@ -1,5 +1,6 @@
 """A run: one algorithm moving forwards and backwards along its timeline."""
 
+import bisect
 import math
 import operator
 import time
@@ -172,10 +173,16 @@ class Run:
                 self._moments.append(Moment(segment.algorithm, None, state, phase))
         return self._moments
 
-    def round_start(self) -> int:
-        """The position at which the round in progress, or just completed, began."""
-        rows = until(self.history.log.rows, self.position - 1)
-        return int(rows[-1, 0]) if len(rows) else 0
+    def rewind_round(self) -> None:
+        """Go back to where the round in progress, or just completed, began."""
+        if (before := self.before()) is not None:
+            self.seek(bisect.bisect_left(range(before.position), before.round, key=self._round_at))
+
+    def _round_at(self, position: int) -> int:
+        rows = until(self.history.log.rows, position)
+        if self.algorithm.curves:
+            return int(rows[-1, 1]) if len(rows) else 0
+        return self._replayed(self.history.nearest(position), position).round
 
     def branch(self, algorithm: AnyAlgorithm, state: State, edit: str) -> "Run":
         """A new run that shares this one's past and goes on from an edit made here. This one is left as it is."""

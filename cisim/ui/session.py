@@ -99,8 +99,11 @@ class Session:
         index = min(self.phase, len(run.moments()) - 1)
         if unit == "phase" and index > 0:
             self.phase = index - 1
+        elif unit == "round":
+            run.rewind_round()
+            self.phase = LAST
         else:
-            run.seek(run.round_start() if unit == "round" else max(run.position - 1, 0))
+            run.seek(max(run.position - 1, 0))
             self.phase = LAST
 
     def work(self, seconds: float) -> None:
@@ -110,9 +113,11 @@ class Session:
             return
         if self._goal is not None and run.seek(self._goal, deadline):
             self._goal = None
-        while self._goal_round is not None and time.perf_counter() < deadline:
+        while self._goal_round is not None:
             if run.stop_reason or run.state.round >= self._goal_round:
                 self._goal_round = None
+            elif time.perf_counter() > deadline:
+                break
             else:
                 run.seek(run.position + max(run.algorithm.steps_left_in_round(run.state), 1), deadline)
         if self.unfinished:

@@ -36,7 +36,7 @@ def test_the_bumps_and_the_bias_add_up_to_the_prediction():
     lines = {mark.label: np.array(mark.xy) for mark in every_picture(run.experiment)["Bumps"].marks}
     x, total = lines["sum o"].T
     assert total == pytest.approx(run.predict(x))
-    assert total == pytest.approx(lines["b"][0, 1] + lines["wⱼ·φⱼ"][:, 1].reshape(8, -1)[:, :-1].sum(axis=0))
+    assert total == pytest.approx(lines["b"][0, 1] + lines["wⱼ·φⱼ"][:, 1].reshape(10, -1)[:, :-1].sum(axis=0))
 
 
 def test_a_straight_line_parts_the_classes_in_the_hidden_space():

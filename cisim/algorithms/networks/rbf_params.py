@@ -20,7 +20,7 @@ class RbfParams(Params):
         "all points, for exact interpolation; or gradient descent on the error, from a random sample.",
     )
     k: int = param(
-        8,
+        10,
         "Centres k",
         "How many hidden neurons there are.",
         low=1,
