@@ -284,12 +284,12 @@ class Svm(Supervised[SvmParams, SvmState]):
     def metrics(self, state: SvmState) -> dict[str, float]:
         objective, total = state.sums[:, :2].sum(axis=0)
         support, weights, _ = self.expansion(state, self.machines)
-        slack = sum(machine.slacks(state).sum() for machine in self.machines)
+        slack = sum(float(machine.slacks(state).sum()) for machine in self.machines)
         found = self.scores(state) | {
             "dual": objective,
             "kkt_violation": max(machine.violation(state) for machine in self.machines),
             "support_vectors": len(support),
-            "at_bound": np.count_nonzero((np.abs(weights) == self.c).any(axis=0)),
+            "at_bound": int((np.abs(weights) == self.c).any(axis=0).sum()),
             "slack": slack,
         }
         if self.c < np.inf:

@@ -173,7 +173,7 @@ def _pick(index: int | None, _x: float, _y: float) -> Option:
 
 def bounded_confusion(frame: SvmFrame) -> Diagram | Message:
     model, state = frame.model, frame.shown
-    support = min(np.count_nonzero(state.beta), len(model.X))
+    support = min(int(np.count_nonzero(state.beta)), len(model.X))
     if len(model.data) * support * (6 + len(model.data.features)) <= QUICK_WORK:
         return confusion(frame)
     if not state.stop:
