@@ -68,7 +68,7 @@ def selecting(model: Model, state: EvolutionState, line: int) -> Phase:
     n, copies = len(state.chosen), np.bincount(state.chosen)
     outcome = (
         f"Number {copies.argmax() + 1} gets {count(copies.max(), 'copy', 'copies')} in the pool, "
-        f"which leaves out {n - np.count_nonzero(copies)} of the {n}."
+        f"which leaves out {len(state.score) - np.count_nonzero(copies)} of the {len(state.score)}."
     )
     formulas = []
     if model.params.selection == "tournament":

@@ -33,7 +33,7 @@ def _copies(frame: AnyFrame) -> Ints | None:
     state = frame.state
     if state.stage == SELECT or frame.phase.name == loop_story.WEIGH:
         return None
-    return np.bincount(state.chosen, minlength=len(state.chosen))
+    return np.bincount(state.chosen, minlength=len(state.score))
 
 
 def wheel(frame: AnyFrame) -> Diagram:
