@@ -92,6 +92,21 @@ def test_neither_the_cache_nor_the_grouping_of_steps_changes_a_bit(monkeypatch):
     assert stepped.curves["dual"].tobytes() == whole.curves["dual"].tobytes()
 
 
+def test_shrinking_keeps_the_state_whole_and_reaches_the_optimum():
+    data = named_data("moons:size=700,noise=0.25")
+    X, y = data.X, data.codes
+    whole, paused = (start(X, y, c=100, gamma=1, tolerance=1e-5) for _ in range(2))
+    whole.finish()
+    K = pairwise_kernels(X, metric="rbf", gamma=1)
+    while not paused.stop_reason:
+        state = paused.step(97).engine.state
+        assert np.abs(state.g - (2 * y - 1 - K @ state.beta)).max() < 1e-8
+    assert state.g.tobytes() == whole.engine.state.g.tobytes()
+    assert whole.position > 1000 and whole.metrics["kkt_violation"] < 1e-5
+    peer = SVC(C=100, gamma=1, tol=1e-5).fit(X, y)
+    assert decisions(whole, X)[0] == pytest.approx(peer.decision_function(X), abs=5e-3)
+
+
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("pair", [(0, 1), (3, 1)])
 def test_the_map_equals_the_decisions_point_by_point(kernel, pair):

@@ -23,6 +23,8 @@ THINNEST = 1e-4
 """A hard margin is given up once it is shown to be thinner than this share of the data's size."""
 
 GOING, OPTIMAL, NO_MARGIN = range(3)
+Step = tuple[int, int, float, float, float]
+"""i, j, K(xᵢ, xⱼ), λ before clipping, and λ."""
 
 
 class Dual(NamedTuple):
@@ -65,7 +67,7 @@ def cache_for(dual: Dual) -> Cache:
 
 
 @kernel
-def _row(dual: Dual, cache: Cache, t: int, keep: int) -> Floats:
+def kernel_row(dual: Dual, cache: Cache, t: int, keep: int) -> Floats:
     """Row t of the kernel matrix. It may push out any other row but `keep`."""
     if cache.slot[t] < 0:
         slot = (cache.hand[0] + 1) % len(cache.owner)
@@ -77,6 +79,15 @@ def _row(dual: Dual, cache: Cache, t: int, keep: int) -> Floats:
         fill_row(dual.K, dual.X[t], dual.columns, cache.rows[slot])
     row: Floats = cache.rows[cache.slot[t]]
     return row
+
+
+@kernel
+def _picked(row: Floats, samples: Ints, spare: Floats) -> Floats:
+    if len(samples) == len(row):
+        return row
+    for t in range(len(samples)):
+        spare[t] = row[np.uint64(samples[t])]
+    return spare
 
 
 @kernel(inline="always")
@@ -116,19 +127,20 @@ def partner(dual: Dual, beta: Floats, g: Floats, i: int, row: Floats) -> int:
 
 @kernel
 def climb(
-    dual: Dual, cache: Cache, beta: Floats, g: Floats, sums: Floats, log: Floats
-) -> tuple[int, int, tuple[int, int, float, float, float]]:
+    dual: Dual, whole: Dual, samples: Ints, cache: Cache, beta: Floats, g: Floats, sums: Floats, log: Floats
+) -> tuple[int, int, Step]:
     """Take a step for each row of `log`, and write there W, the KKT violation, and the free and bound α after it.
 
-    `sums` holds W, Σα and those two counts. Returns the steps taken, how things stand, and the last step's
-    (i, j, K(xᵢ, xⱼ), unclipped λ, λ).
+    `dual`, `beta` and `g` cover `samples` of the `whole` problem. `sums` holds W, Σα and those two counts. Returns the
+    steps taken, how things stand, and the last step.
     """
     low, high, last = dual.low, dual.high, (0, 0, 0.0, 0.0, 0.0)
+    spare_i, spare_j = np.empty(len(g)), np.empty(len(g))
     i, _ = survey(dual, beta, g)
     for step in range(len(log)):
-        row_i = _row(dual, cache, i, i)
+        row_i = _picked(kernel_row(whole, cache, samples[i], samples[i]), samples, spare_i)
         j = partner(dual, beta, g, i, row_i)
-        row_j = _row(dual, cache, j, i)
+        row_j = _picked(kernel_row(whole, cache, samples[j], samples[i]), samples, spare_j)
 
         # Along βᵢ + λ, βⱼ − λ the dual is a parabola. If it is flat or upside down, the best λ is at the box's wall.
         rise, eta = g[i] - g[j], dual.diagonal[i] + dual.diagonal[j] - 2 * row_i[j]
@@ -143,7 +155,7 @@ def climb(
             g[t] -= move * (row_i[t] - row_j[t])
         sums[0] += move * (rise - move * eta / 2)
         sums[1] += move * (dual.y[i] - dual.y[j])
-        last = (i, j, row_i[j], peak, move)
+        last = (samples[i], samples[j], row_i[j], peak, move)
 
         i, lowest = survey(dual, beta, g)
         violation = max(g[i] - g[lowest], 0.0)

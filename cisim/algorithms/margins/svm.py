@@ -13,7 +13,7 @@ from typing import Self
 
 import numpy as np
 
-from cisim.algorithms.margins import kernels, smo
+from cisim.algorithms.margins import kernels, shrinking, smo
 from cisim.algorithms.margins import svm_story as story
 from cisim.algorithms.margins.svm_params import SvmParams
 from cisim.aliases import Array, Bools, Floats, Ints
@@ -33,6 +33,8 @@ class SvmState(State):
     beta: Floats  # y·α of each machine's samples, one machine after another
     g: Floats  # y − Σ β·K, laid out like beta
     sums: Floats  # (machines, 4): the dual W, Σα, and how many α are free and at the bound
+    base: Floats  # beta and g at the last review of all samples (see `shrinking`)
+    base_age: int = 0  # steps since then
     working: int = 0  # the machine that takes the next step
     machine: int = 0  # this and the rest are the last step's
     i: int = 0
@@ -152,7 +154,8 @@ class Svm(Supervised[SvmParams, SvmState]):
 
     def start(self) -> SvmState:
         y = np.concatenate([machine.dual.y for machine in self.machines])
-        return SvmState(beta=np.zeros(len(y)), g=y, sums=np.zeros((len(self.machines), 4)))
+        beta = np.zeros(len(y))
+        return SvmState(beta=beta, g=y, sums=np.zeros((len(self.machines), 4)), base=np.array([beta, y]))
 
     def opening(self, state: SvmState) -> Sequence[float]:
         return 0, 2, 0, 0
@@ -160,18 +163,20 @@ class Svm(Supervised[SvmParams, SvmState]):
     def advance(self, state: SvmState, steps: int) -> Floats:
         s, logs, first = state, [np.empty((0, 4))], state.position + 1
         while (left := min(first + steps - 1, self.params.iterations) - s.position) > 0 and not s.stop:
-            s.machine = s.working
-            dual, beta, g = self.machines[s.machine].view(s)
-            log = np.empty((min(left, 4096), 4))
-            taken, outcome, last = smo.climb(dual, smo.cache_for(dual), beta, g, s.sums[s.machine], log)
+            s.machine, machine = s.working, self.machines[s.working]
+            (dual, beta, g), (base_beta, base_g) = machine.view(s), s.base[:, machine.part]
+            log = np.empty((min(left, shrinking.PERIOD - s.base_age), 4))
+            taken, outcome, last = shrinking.climb(dual, beta, g, base_beta, base_g, s.sums[s.machine], log)
             s.i, s.j, s.similarity, s.peak, s.move = last
-            s.position += taken
-            others = np.delete(s.sums, s.machine, axis=0).sum(axis=0) * (1, 0, 1, 1)
+            s.position, s.base_age = s.position + taken, s.base_age + taken
+            others = (s.sums[: s.machine].sum(axis=0) + s.sums[s.machine + 1 :].sum(axis=0)) * (1, 0, 1, 1)
             logs.append(log[:taken] + others)
+            if outcome != smo.GOING or s.base_age == shrinking.PERIOD:
+                base_beta[:], base_g[:], s.base_age = beta, g, 0
             if outcome == smo.NO_MARGIN:
                 s.stop = "not separable"
             elif outcome == smo.OPTIMAL:
-                self._move_on(s, s.machine + 1)
+                self._move_on(s, s.machine)
         if not s.stop and s.position >= self.params.iterations:
             s.stop = "iterations"
         s.round, positions = s.position, np.arange(first, s.position + 1)
@@ -204,7 +209,7 @@ class Svm(Supervised[SvmParams, SvmState]):
                 g -= kernels.expand(self.K, dual.X[beta != 0], beta[None, beta != 0], dual.X)[0]
                 state.sums[index] = smo.summed(dual, beta, g)
         self._move_on(state, 0)
-        state.machine = state.working
+        state.machine, state.base, state.base_age = state.working, np.array([state.beta, state.g]), 0
         state.i = state.j = 0
         if not state.stop and state.position >= self.params.iterations:
             state.stop = "iterations"
@@ -324,5 +329,6 @@ class Svm(Supervised[SvmParams, SvmState]):
             super().accepts(state)
             and within(np.array([state.working, state.machine]), 0, len(self.machines))
             and within(np.array([state.i, state.j]), 0, len(self.machines[state.machine].samples))
-            and all(np.isfinite(values).all() for values in (state.beta, state.g, state.sums))
+            and all(np.isfinite(values).all() for values in (state.beta, state.g, state.sums, state.base))
+            and within(state.base_age, 0, shrinking.PERIOD)
         )

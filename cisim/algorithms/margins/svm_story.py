@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cisim.algorithms.margins.kernels import LINEAR, POLYNOMIAL, RBF, SIGMOID
+from cisim.algorithms.margins.shrinking import SMALL
 from cisim.core.explanation import Notice, Phase, count, num, term
 from cisim.core.params import MOST_ROUNDS
 
@@ -59,7 +60,7 @@ def _choose(model: Svm, machine: Machine, before: SvmState, state: SvmState) -> 
     which = f"{title(model, machine)}: " if len(model.machines) > 1 else ""
     sentence = (
         f"{which}g is the bias that puts a sample on its margin. Sample i = {rows[i]} needs b ≥ {num(g[i])}, the most "
-        f"of all, but j = {rows[j]}, the partner that gains most, needs b ≤ {num(g[j])}."
+        f"of all{' in play' * (len(g) > SMALL)}, but j = {rows[j]}, the partner that gains most, needs b ≤ {num(g[j])}."
     )
     formulas = tuple(
         f"g{name} = y{name} − Σ αyK(x, x{name}) = {_sign(dual.y[t])} − {term(dual.y[t] - g[t])} = {num(g[t])}"
