@@ -33,9 +33,8 @@ def _epoch_end(state: FuzzyArtState) -> Phase:
     sentence = f"In epoch {state.round}, {count(state.changes, 'sample')} committed or stretched a box."
     if not state.changes:
         sentence = f"Epoch {state.round} changed no box, so no later one would."
-    tally = (
-        f"{count(len(state.w), 'category', 'categories')}, the largest of size |R| = {num(art.sizes(state.w).max())}"
-    )
+    largest = round(art.sizes(state.w).max(), 12)  # Rounding leaves a single point a trace of size.
+    tally = f"{count(len(state.w), 'category', 'categories')}, the largest of size |R| = {num(largest)}"
     return Phase(END_EPOCH, 5, sentence, (tally,))
 
 

@@ -97,7 +97,9 @@ def _tally(frame: KnnFrame, left: float, right: float) -> list[Mark]:
     """A column per class, which the votes build block by block."""
     model, n, floor = frame.model, taken(frame), frame.diagram_size[1] - 28
     final, voters = model.tally(model.params.k), model.targets[model.ranking.rows[:n]]
-    codes = np.sort(np.argsort(-model.answer, kind="stable")[:MOST_TALLIED]).tolist()
+    codes = np.sort(
+        np.argsort(-model.answer, kind="stable")[: np.clip(np.count_nonzero(final), 2, MOST_TALLIED)]
+    ).tolist()
     pitch, unit = (right - left) / len(codes), (floor - 48) / final.max()
     marks: list[Mark] = [Text((left + right) / 2, 13, "votes", size=11, colour="muted")]
     for column, code in enumerate(codes):
