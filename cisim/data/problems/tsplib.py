@@ -17,6 +17,8 @@ from cisim.errors import Problem
 
 MOST_CITIES = 1000
 METRICS = {"EUC_2D": "rounded", "CEIL_2D": "ceiling", "ATT": "att", "GEO": "geo", "EXPLICIT": "matrix"}
+GEO_FEATURES = ("geo longitude", "geo latitude")
+"""In degrees and minutes, DDD.MM, so they must not be taken for decimal degrees."""
 TRIANGLES = {
     # Whether the numbers run along the rows of the upper triangle, and whether they include the diagonal.
     # The matrix is symmetric, so the columns of one triangle are the rows of the other.
@@ -172,7 +174,7 @@ def _read_problem(path: Path) -> Instance:
         if metric != "matrix":
             xy, names = file.places("NODE_COORD_SECTION"), ("x", "y")
             if metric == "geo":  # The file has the latitude first; a map has it upwards.
-                xy, names = xy[:, ::-1], ("longitude", "latitude")
+                xy, names = xy[:, ::-1], GEO_FEATURES
             return Instance(Dataset(xy, features=names, name=path.name), {"distance": metric})
         matrix = file.matrix()
         shown = next((name for name in ("DISPLAY_DATA_SECTION", "NODE_COORD_SECTION") if name in file.sections), None)
