@@ -53,10 +53,16 @@ class Run:
         self.engine.seek(position)
         return self
 
-    def change(self, data: Dataset | None = None, **parameters: Any) -> Self:
+    def change(self, data: Source = None, **parameters: Any) -> Self:
         """Edit parameters or data here. The run goes on if the algorithm allows it, and otherwise starts again."""
-        rows = None if data is None else lambda old: data.following(old)
-        self.experiment = _runnable(self.experiment.changed(Change(parameters, rows)))
+        if data is None or (isinstance(data, Dataset) and self.data is not None):
+            change = Change(parameters, None if data is None else data.following)
+        elif self.experiment.kind.takes == "problem":
+            instance = instance_for(self.experiment.kind, data)
+            change = Change({**instance.values, **parameters}, data=instance.data)
+        else:
+            change = Change(parameters, data=data_for(self.experiment.kind, data))
+        self.experiment = _runnable(self.experiment.changed(change))
         return self
 
     @property

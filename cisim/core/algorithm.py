@@ -43,6 +43,11 @@ class State:
         vars(twin).update({name: value.copy() for name, value in vars(self).items() if isinstance(value, np.ndarray)})
         return twin
 
+    def same_as(self, other: "State") -> bool:
+        return all(
+            np.asarray(value).tobytes() == np.asarray(vars(other)[name]).tobytes() for name, value in vars(self).items()
+        )
+
     def size(self) -> int:
         """Roughly the bytes that a copy takes."""
         return sum(getattr(value, "nbytes", 0) + 150 for value in vars(self).values())

@@ -5,6 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
+from cisim.aliases import Bools
 from cisim.core.algorithm import AnyAlgorithm, State
 from cisim.core.explanation import num
 from cisim.core.params import Params, specs
@@ -88,30 +91,41 @@ class Experiment:
         restart = change.restart or change.data is not None or setup.seed != old.seed
         if not (restart or differing or change.state or data is not old.data):
             return self
-        declared = specs(self.kind.Parameters)
-        if self.run and self.kind.keeps_place and change.data is None:
-            fresh = Experiment.begin(self.id, self.kind, setup, self.title, self.notes)
-            if fresh.run is not None:
-                fresh.run.seek(END if self.run.stop_reason else self.run.position)
-            return fresh
-        if self.run and not restart and all(declared[name].hints.mid_run for name in differing):
-            with contextlib.suppress(Problem):  # Starting again, below, reports it.
-                if run := self._continued(self.run, setup, change, self.describe(change)):
+        hints = [specs(self.kind.Parameters)[name].hints for name in differing]
+        with contextlib.suppress(Problem):  # Starting again, below, reports it.
+            if self.run and self.kind.keeps_place and change.data is None:
+                same_split = not differing and setup.seed == old.seed
+                fresh = Run.begin(self._successor(self.run.algorithm, setup) if same_split else self._made(setup))
+                fresh.seek(END if self.run.stop_reason else self.run.position)
+                return replace(self, run=fresh, first=setup)
+            if self.run and not restart and all(hint.mid_run for hint in hints):
+                run = self._continued(self.run, setup, change)
+                # A parameter that leaves an ended run exactly as it is would have no effect at all.
+                idle = data is old.data and not any(hint.at_once for hint in hints) and change.state is None
+                if run and not (idle and run.stop_reason and run.state.same_as(self.run.state)):
                     return replace(self, run=run, first=setup if run.position == 0 else self.first)
         return Experiment.begin(self.id, self.kind, setup, self.title, self.notes)
 
-    def _continued(self, run: Run, setup: Setup, change: Change, label: str) -> Run | None:
+    def _made(self, setup: Setup, held_out: Bools | None = None) -> AnyAlgorithm:
+        return self.kind(setup.params, setup.data, setup.seed, held_out)
+
+    def _successor(self, old: AnyAlgorithm, setup: Setup) -> AnyAlgorithm:
+        """The algorithm for an edited setup, in which test rows stay test rows."""
+        if setup.data is old.data:
+            return self._made(setup, old.held_out)
+        algorithm = self._made(setup)
+        if setup.data is None or old.data is None or old.held_out is None or algorithm.held_out is None:
+            return algorithm
+        held_out = keep_split(algorithm.held_out, setup.data, old.data, old.held_out)
+        return algorithm if np.array_equal(held_out, algorithm.held_out) else self._made(setup, held_out)
+
+    def _continued(self, run: Run, setup: Setup, change: Change) -> Run | None:
+        old = run.algorithm
         if run.position == 0 and change.state is None:
             return None
-        old = run.algorithm
-        algorithm = self.kind(setup.params, setup.data, setup.seed, old.held_out if setup.data is old.data else None)
-        if setup.data is not old.data:
-            assert setup.data is not None and old.data is not None
-            if setup.data.features != old.data.features:
-                return None
-            if old.held_out is not None and algorithm.held_out is not None:
-                held_out = keep_split(algorithm.held_out, setup.data, old.data, old.held_out)
-                algorithm = self.kind(setup.params, setup.data, setup.seed, held_out)
+        if setup.data is not None and old.data is not None and setup.data.features != old.data.features:
+            return None
+        algorithm = self._successor(old, setup)
         if algorithm.curves != old.curves:
             return None
         copied = run.state.copy()
@@ -121,7 +135,7 @@ class Experiment:
             return None
         if change.state is not None:
             change.state(algorithm, state)
-        return run.branch(algorithm, state, label)
+        return run.branch(algorithm, state, self.describe(change))
 
     def describe(self, change: Change) -> str:
         if change.label:

@@ -1,5 +1,6 @@
 """What a step says about itself, and how its numbers are written."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -73,4 +74,5 @@ def sub(index: int) -> str:
 
 
 def count(n: int, noun: str, plural: str = "") -> str:
-    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+    regular = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
+    return f"{n:,} {noun if n == 1 else plural or regular}"

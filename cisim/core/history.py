@@ -1,7 +1,9 @@
 """What a run remembers so that any step can be replayed: edits, checkpoints and curves."""
 
 import bisect
+import weakref
 from dataclasses import dataclass, field
+from functools import partial
 
 from cisim.aliases import Floats
 from cisim.core.algorithm import AnyAlgorithm, State
@@ -13,13 +15,23 @@ FIRST_SPACING = 0.004
 """Seconds of computing between checkpoints. It doubles each time they are thinned."""
 
 
-@dataclass(frozen=True)
 class Segment:
-    """A stretch of a run with one set of parameters and data. It begins at the start or at an edit."""
+    """A stretch of a run with one set of parameters and data. It begins at the start or at an edit.
 
-    algorithm: AnyAlgorithm
-    state: State
-    edit: str = ""
+    An algorithm holds scaled copies of the data, so it is made again when needed rather than kept for every edit.
+    """
+
+    def __init__(self, algorithm: AnyAlgorithm, state: State, edit: str = "") -> None:
+        self.state, self.edit = state, edit
+        self.params, self.data, self.held_out = algorithm.params, algorithm.data, algorithm.held_out
+        self._make = partial(type(algorithm), self.params, self.data, algorithm.seed, self.held_out)
+        self._made = weakref.ref(algorithm)
+
+    @property
+    def algorithm(self) -> AnyAlgorithm:
+        algorithm = self._made() or self._make()
+        self._made = weakref.ref(algorithm)
+        return algorithm
 
 
 @dataclass

@@ -22,6 +22,8 @@ class Hints:
 
     mid_run: bool = False
     """A change lets the run go on, with a mark on the timeline. Other changes start it again."""
+    at_once: bool = False
+    """It acts on the model as it stands, as a threshold does, so a change need not start an ended run again."""
     more: bool = False
     """Shown under "More". About six parameters should stay in sight."""
     slider: tuple[float, float] | None = None

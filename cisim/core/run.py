@@ -36,6 +36,7 @@ class Run:
         self.history = history
         self._state = (state or history.segments[-1].state).copy()
         self._before = before
+        self._algorithm = history.segment_at(self.position).algorithm
         self._moments: list[Moment] | None = None
         self._pace = 1
         self.end = max(stored.position for stored in [self._state, *history.fixed_states()])
@@ -51,7 +52,8 @@ class Run:
     @property
     def algorithm(self) -> AnyAlgorithm:
         """The algorithm with the parameters and data that hold at this position."""
-        return self.history.segment_at(self.position).algorithm
+        self._algorithm = self.history.segment_at(self.position).algorithm  # Holding it spares making it again.
+        return self._algorithm
 
     @property
     def state(self) -> State:
@@ -133,6 +135,8 @@ class Run:
         self.end = max(self.end, state.position)
         if fixed is not None and state.position == fixed.position:
             self._state = fixed.copy()
+            if (last := self.history.furthest) and last.position == fixed.position:
+                self._state.stop = last.stop  # The first step after an edit may have been found to diverge.
         elif not state.stop:
             self.history.offer(state, seconds)
 

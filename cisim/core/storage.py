@@ -116,17 +116,16 @@ def _stored_data(data: Dataset | None) -> _Data | None:
 def _stored_history(run: Run, data: Dataset | None) -> _History:
     segments = []
     for segment in run.history.segments:
-        algorithm = segment.algorithm
         segments.append(
             _Segment(
                 edit=segment.edit,
-                parameters=algorithm.params.values(),
-                data=None if algorithm.data is data else _stored_data(algorithm.data),
-                held_out=None if algorithm.held_out is None else pack(np.flatnonzero(algorithm.held_out)),
+                parameters=segment.params.values(),
+                data=None if segment.data is data else _stored_data(segment.data),
+                held_out=None if segment.held_out is None else pack(np.flatnonzero(segment.held_out)),
                 state=pack_state(segment.state),
             )
         )
-        data = algorithm.data
+        data = segment.data
     before = run.before()
     return _History(
         segments=segments,
@@ -200,7 +199,7 @@ def _run(stored: _History, kind: type[AnyAlgorithm], first: Setup) -> Run:
     if starts[:1] != [0] or starts != sorted(set(starts)):
         raise Problem("Its edits are out of order.")
     rows = unpack(stored.curves)
-    if rows.dtype != float or rows.shape[1:] != (2 + len(segments[0].algorithm.curves),):
+    if rows.dtype != float or rows.shape[1:] != (2 + len(algorithm.curves),):
         raise Problem("Its curves are damaged.")
     history = History(segments, CurveLog(rows))
 

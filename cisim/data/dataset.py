@@ -37,7 +37,7 @@ class Dataset:
         extent: ArrayLike | None = None,
         dropped: int = 0,
     ) -> None:
-        inputs = as_rows(X)
+        inputs, features = as_rows(X), [str(name) for name in features]
         if inputs.size > MOST_CELLS:
             raise Problem(f"The data has {inputs.size:,} cells; the limit is {MOST_CELLS:,}.")
         targets, whole = (None, np.ones(len(inputs), bool)) if y is None else _as_targets(y, len(inputs))
@@ -210,6 +210,8 @@ def _as_targets(y: ArrayLike, rows: int) -> tuple[Array, Bools]:
     """The targets as text, truth values, int64 or float64, and which of them are not missing."""
     try:
         targets = np.array(y)
+        if targets.dtype.kind == "U" and not isinstance(y, np.ndarray):
+            targets = np.array(y, dtype=object)  # Among text, numpy would turn a missing label into "nan".
     except ValueError as error:
         raise Problem("y must hold one label, one number or one row of numbers per sample.") from error
     if targets.ndim == 2 and targets.shape[1] == 1:

@@ -21,7 +21,7 @@ class Banner(QFrame):
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.title = widgets.label(wrap=True)
         self.title.setFont(theme.font(13, bold=True))
-        self.title.setMaximumWidth(150)
+        self.title.setFixedWidth(150)
         self._scroll = widgets.scrolling(self.text)
         self.closer = widgets.tool(f"Close the {name.lower()}", "Close", self.hide, "close")
         layout = widgets.row(self.title, self._scroll, self.closer, gap=theme.GAP + 4)

@@ -38,6 +38,8 @@ class Documents:
         self._window = window
         self._tables: dict[str, Path | str] = {}
         """By tab: the file, or pasted text, that its data was read from."""
+        self._spoken_for: set[str] = set()
+        """Tabs that were given something else since the launch, and so do not take the launch's table."""
         self.importer: Importer | None = None
 
     # Questions. Tests answer them by replacing these three.
@@ -95,13 +97,14 @@ class Documents:
 
     def open_experiment(self, path: Path, lesson: bool = False) -> None:
         """A lesson is never saved over: Save asks for a new name."""
-        window, asking = self._window, self._window.tab
+        window, asking, path = self._window, self._window.tab, path.resolve()
 
         def load(_progress: Progress) -> tuple[Experiment, Arrangement]:
             experiment, view = storage.load(path, find)
             return experiment, Arrangement.parse(view)
 
         def loaded(result: tuple[Experiment, Arrangement]) -> None:
+            self._spoken_for.add(result[0].id)
             tab = window.go_to(result[0].id)
             if not lesson:
                 window.workspace.remember(path)
@@ -117,6 +120,7 @@ class Documents:
         self._unless_unsaved(tab, lambda: tab.runner.submit(tab.id, lambda _: begin(tab.id), begun, tab.complain))
 
     def save(self, tab: Tab, ask: bool = False, then: Callable[[], object] = lambda: None) -> None:
+        self._window.setFocus()  # A value that is still being typed is taken when its field is left.
         path = tab.path
         if ask or path is None:
             path = self.ask_path("Save the experiment", path.name if path else f"{tab.id}{storage.SUFFIX}", EXPERIMENTS)
@@ -140,8 +144,9 @@ class Documents:
     def replace_data(
         self, tab: Tab, make: Callable[[], Dataset | Instance], name: str, source: Path | str | None = None
     ) -> None:
+        self._spoken_for.add(tab.id)
+
         def replace() -> None:
-            assert tab.data_panel is not None
             tab.use_data(make, name)
             self.note_source(tab, source)
 
@@ -252,7 +257,7 @@ class Documents:
             return session.experiment.changed(Change(data=data)).run is not None
 
         def decide(suitable: bool) -> None:
-            if suitable or insist:
+            if insist or (suitable and tab.path is None and tab.id not in self._spoken_for):
                 self.replace_data(tab, lambda: data, data.name, path)
 
         tab.driver.with_session(suits, decide, tab.complain)

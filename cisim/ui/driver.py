@@ -24,6 +24,8 @@ FRAME = 0.014
 TRAINING = 0.006
 """Seconds of each frame given to training. The rest is for the pictures."""
 LIVE_TRAINING = 0.022
+DRAG_PAUSE = 0.25
+"""Seconds that playing waits after a move of the mouse, so that a drag leaves one mark on the timeline."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class Driver(QObject):
         self._commands: list[Command] = []
         self._busy = self._stale = self.playing = self.live = False
         self.speed = SPEEDS[0]
-        self._owed = self._last_turn = 0.0
+        self._owed = self._last_turn = self._held_until = 0.0
         self._studies: dict[object, Any] = {}
         self._study_jobs: dict[object, Job] = {}
         self._studied: object = None
@@ -94,6 +96,8 @@ class Driver(QObject):
 
     def edit(self, change: Change, gesture: object = None) -> None:
         edit = _Edit(change, gesture, self.live)
+        if gesture is not None:
+            self._held_until = time.perf_counter() + DRAG_PAUSE
         last = self._commands[-1] if self._commands else None
         if gesture is not None and isinstance(last, _Edit) and last.gesture is gesture:
             self._commands.pop()
@@ -152,7 +156,7 @@ class Driver(QObject):
 
     def _due(self, now: float) -> int:
         """The phases or steps that playing owes. A machine that falls behind does not race to catch up."""
-        if not self.playing:
+        if not self.playing or now < self._held_until:
             return 0
         self._owed += self.speed.rate * min(now - self._last_turn, 0.1)
         due = int(self._owed)

@@ -81,6 +81,7 @@ class Row(QWidget):
         if spec.hints.slider is None:
             return [self.entry]
         self.entry.setFixedWidth(56)
+        self.entry.setPlaceholderText(self.entry.placeholderText().replace("automatic", "auto"))
         self.slider = widgets.Slider(f"{spec.label} slider", self.tip, NOTCHES)
         self.slider.setMinimumWidth(30)
         self.slider.sliderPressed.connect(lambda: setattr(self, "_gesture", object()))

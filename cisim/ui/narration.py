@@ -114,4 +114,6 @@ class Narration(QFrame):
             self.remedy.setText(f"Try {settings[:60]}".replace("&", "&&"))
 
     def _apply(self) -> None:
-        self.fixed.emit(Change(self._fix))
+        self.fixed.emit(
+            Change(self._fix, restart="rate" in self._fix)
+        )  # A smaller rate cannot mend weights that blew up.

@@ -25,6 +25,8 @@ class Version:
     painted: bool
     path: Path | None
     label: str
+    opened: bool
+    """What replaced it was another file, not an edit of it."""
 
 
 class Session:
@@ -63,6 +65,13 @@ class Session:
 
     def halt(self) -> None:
         self._goal = self._goal_round = None
+
+    def reset(self) -> None:
+        """Go back to the start, keeping the parameters and points that were edited on the way here."""
+        run = self.experiment.run
+        if run is not None and run.history.segment_at(run.position).edit:
+            self.apply(Change(restart=True, label="Reset"))
+        self.seek(0)
 
     def rewind_if_ended(self) -> None:
         run, cursor = self.experiment.run, self.moment()
@@ -145,7 +154,7 @@ class Session:
             self._adopt(replace(self.experiment, title=title, notes=notes), self.phase)
 
     def open(self, experiment: Experiment, phase: int, path: Path | None, label: str) -> None:
-        self._remember(label)
+        self._remember(label, opened=True)
         self._adopt(experiment, phase)
         self.mark_saved(path)
 
@@ -161,15 +170,16 @@ class Session:
     def _swap(self, source: list[Version], destination: list[Version]) -> None:
         if source:
             version = source.pop()
-            destination.append(Version(self.experiment, self.phase, self.painted, self.path, version.label))
-            self.painted, self.path, self._gesture = version.painted, version.path, None
+            destination.append(self._now(version.label, version.opened))
+            self.painted, self._gesture = version.painted, None
+            self.path = version.path if version.opened else self.path
             self._adopt(version.experiment, version.phase)
 
-    def _remember(self, label: str) -> None:
-        self.undos = [
-            *self.undos[1 - MOST_UNDOS :],
-            Version(self.experiment, self.phase, self.painted, self.path, label),
-        ]
+    def _now(self, label: str, opened: bool) -> Version:
+        return Version(self.experiment, self.phase, self.painted, self.path, label, opened)
+
+    def _remember(self, label: str, opened: bool = False) -> None:
+        self.undos = [*self.undos[1 - MOST_UNDOS :], self._now(label, opened)]
         self.redos, self._gesture = [], None
         while len(self.undos) > 1 and _weight(self.undos) > UNDO_DATA_BUDGET:
             del self.undos[0]

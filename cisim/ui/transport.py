@@ -5,6 +5,7 @@ from typing import get_args
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFrame
 
+from cisim.core.explanation import count
 from cisim.core.run import END
 from cisim.ui import theme, widgets
 from cisim.ui.driver import SPEEDS, Driver, Speed
@@ -78,7 +79,8 @@ class Transport(QFrame):
         self._driver.send(lambda session: session.seek(position))
 
     def rewind(self) -> None:
-        self.seek(0)
+        self._driver.play(False)
+        self._driver.send(Session.reset)
 
     def finish(self) -> None:
         self.seek(END)
@@ -107,11 +109,12 @@ class Transport(QFrame):
         self.next.setEnabled(bool(snapshot.upcoming))
         self.timeline.show_run(snapshot.position, snapshot.end, snapshot.edits)
         if moment is not None:
-            self.unit.setItemText(2, f"by {moment.algorithm.round_name}")
+            name = moment.algorithm.round_name
+            self.unit.setItemText(2, f"by {name}")
             steps = f"{snapshot.position:,}" + f" / {snapshot.end:,}" * (
                 snapshot.end < 10**7 or snapshot.position < 10**5
             )
-            self.counter.setText(f"step {steps}\n{moment.algorithm.round_name}s done: {moment.state.round:,}")
+            self.counter.setText(f"step {steps}\n{count(moment.state.round, name)} done")
         else:
             self.counter.setText("")
         self._name_next()

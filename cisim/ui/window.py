@@ -171,6 +171,7 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """Every tab is kept for the next launch, so there is a question only where that fails."""
+        self.setFocus()  # A value that is still being typed is taken when its field is left.
         for id, tab in self.tabs.items():
             tab.driver.play(False)
             try:

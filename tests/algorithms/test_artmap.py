@@ -147,7 +147,7 @@ def test_one_pass_or_until_no_error(values):
     assert run.position == 160
     run.change(epochs=100).finish()
     assert (run.stop_reason, run.metrics["accuracy"]) == ("converged", 1)
-    assert run.change(epochs=200).stop_reason == "converged"
+    assert run.change(epochs=200).finish().stop_reason == "converged"
 
 
 def test_votes_are_the_shares_of_networks_trained_in_different_orders():

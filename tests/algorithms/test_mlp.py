@@ -241,8 +241,9 @@ def test_the_optimizer_and_batch_can_change_in_mid_run():
     assert run.position == 21
     assert_sound(run.step())
     assert run.finish().metrics["accuracy"] == 1
-    assert run.change(rate=0.02).stop_reason == "epochs"
-    assert run.change(epochs=201).stop_reason is None
+    end = run.position
+    assert (run.change(epochs=201).stop_reason, run.position) == (None, end)
+    assert run.finish().change(rate=0.02).position == 0
 
 
 def test_divergence_stops_at_the_last_good_state():

@@ -1,5 +1,6 @@
 """The engine, on an algorithm so simple that every state is known in advance."""
 
+import weakref
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,7 +80,8 @@ def test_any_walk_of_seeks_and_edits_matches_a_list_of_strides(moves):
         assert run.moments()[0].phase.sentence == f"{totals[max(position - 1, 0)]} to {totals[position]}"
         if stride is not None and stride != strides[position]:
             experiment = experiment.changed(Change({"stride": stride}))
-            strides[position:] = [stride] * (61 - position)
+            first = 0 if position == 60 else position  # An edit that cannot move an ended run starts it again.
+            strides[first:] = [stride] * (61 - first)
 
 
 def test_an_edit_leaves_the_old_run_whole():
@@ -91,6 +93,17 @@ def test_an_edit_leaves_the_old_run_whole():
         experiment.run.seek(END)
         assert experiment.run.curves["total"][-1] == total
     assert old.changed(Change({"length": 9})).run.position == 0
+
+
+def test_old_segments_do_not_keep_their_algorithms():
+    experiment = counter()
+    first = weakref.ref(experiment.run.algorithm)
+    for stride in (2, 3, 4):
+        experiment.run.seek(10 * stride)
+        experiment = experiment.changed(Change({"stride": stride}))
+    assert first() is None
+    experiment.run.seek(25)
+    assert experiment.run.metrics["total"] == 30
 
 
 def test_checkpoints_stay_within_their_budget_and_spread_out():

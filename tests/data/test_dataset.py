@@ -13,6 +13,10 @@ def test_rows_with_missing_cells_are_dropped_and_counted():
     assert (data.X.tolist(), data.y.tolist(), data.dropped) == ([[1, 2], [7, 8]], ["a", "b"], 3)
 
 
+def test_nan_among_text_labels_is_missing():
+    assert cisim.Dataset([[0], [1], [2]], ["a", float("nan"), "b"], features=np.array(["x"])).classes == ("a", "b")
+
+
 def test_later_changes_to_the_callers_array_do_not_reach_a_run():
     X = np.ones((2, 2))
     data = cisim.Dataset(X)

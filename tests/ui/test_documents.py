@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -156,3 +157,35 @@ def test_data_is_sent_to_another_tab(launch):
     user.menu("Edit", "Send the data", "k-means")
     assert user.tab.id == "kmeans"
     assert np.array_equal(user.data.X, X)
+
+
+def test_save_goes_only_where_it_was_last_aimed(launch, tmp_path, monkeypatch):
+    first, second = tmp_path / "first.cisim", tmp_path / "second.cisim"
+    cisim.start("perceptron").save(first)
+    user = launch("perceptron")
+    monkeypatch.chdir(tmp_path)
+    user.window.documents.launch_with(Path("first.cisim"))
+    user.settle()
+    assert user.tab.path == first.resolve()
+    user.set("epochs", "33")
+    user.paths = [second]
+    user.menu("File", "Save experiment as")
+    user.control(Key.Key_Z)
+    entry = user.tab.form.rows["rate"].entry
+    entry.setFocus()
+    QTest.keyClicks(entry, "7")
+    user.control(Key.Key_S)
+    assert cisim.load(first).parameters["rate"] == 0.1
+    assert cisim.load(second).parameters["rate"] == float(entry.text()) != 0.1
+
+
+def test_the_launchs_table_stays_out_of_an_opened_experiment(launch, tmp_path):
+    table, saved = tmp_path / "table.csv", tmp_path / "saved.cisim"
+    table.write_text("a,b,c\n1,2,x\n2,1,y\n3,3,x\n4,0,y\n")
+    cisim.start("kmeans").finish().save(saved)
+    user = launch("mlp")
+    user.window.documents.launch_with(table)
+    user.settle()
+    user.paths = [saved]
+    user.control(Key.Key_O)
+    assert (user.tab.id, len(user.data)) == ("kmeans", len(cisim.load(saved).data))

@@ -90,7 +90,7 @@ def test_a_mid_run_change_is_marked_branches_and_undoes(user):
     assert np.array_equal(
         weights(user), cisim.start("perceptron").step(10).change(rate=0.5).finish().variables["weights"]
     )
-    user.press(Key.Key_Home)
+    user.click(user.tab.transport.timeline, QPoint(1, 10))
     assert user.tab.form.rows["rate"].entry.text() == "0.1"
     user.control(Key.Key_Z)
     assert (user.snapshot.position, user.snapshot.end, user.snapshot.edits) == (10, end, ())
@@ -122,6 +122,26 @@ def test_reset_replays_the_start_and_new_seed_does_not(user):
     assert user.snapshot.position == 0
     user.press(Key.Key_End)
     assert not np.array_equal(weights(user), first)
+
+
+def test_reset_keeps_what_was_edited_on_the_way(user):
+    user.press(Key.Key_Right)
+    user.set("rate", "0.5")
+    user.click(user.tab.tools.buttons["Point"])
+    user.drag((0, 3))
+    user.press(Key.Key_Home)
+    assert (user.snapshot.position, user.snapshot.setup.params.rate, len(user.data)) == (0, 0.5, 41)
+
+
+def test_the_remedy_for_divergence_starts_again_and_learns(launch):
+    user = launch("mlp")
+    user.set("rate", "100")
+    user.press(Key.Key_End)
+    assert (user.snapshot.moment.state.stop, "diverged" in user.story) == ("diverged", True)
+    user.click(user.tab.narration.remedy)
+    user.press(Key.Key_End)
+    moment = user.snapshot.moment
+    assert moment.algorithm.metrics(moment.state)["accuracy"] > 0.95
 
 
 def test_painting_from_a_blank_plane(user):

@@ -241,7 +241,15 @@ class Mlp(Supervised[MlpParams, MlpState]):
             s.position, s.round, s.cursor, s.updates, s.best_epoch = counters
             s.batch, s.sample_loss = batch, error
         s.stop = STOPS[stop]
+        if s.stop == "epochs" and self.overshoots(s):
+            s.stop = "diverged"
         return rows
+
+    def overshoots(self, state: MlpState) -> bool:
+        """Whether steps that are too long keep it from learning. Bounded activations can hide that from overflow."""
+        error, first = state.losses[0], self.first_figures[0]
+        risen = error > 3 * first + 1 and state.round > state.best_epoch
+        return bool(risen or (self.params.rate >= 10 and error >= 0.5 * first))
 
     def carry(self, old: Self, state: MlpState) -> MlpState | None:
         if self.data is not old.data:

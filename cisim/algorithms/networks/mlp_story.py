@@ -200,6 +200,8 @@ def _epoch_end(model: Mlp, state: MlpState) -> Phase:
 
 
 def notices(model: Mlp, state: MlpState) -> list[Notice]:
+    if state.stop == "diverged" and state.round >= state.first_epoch + model.params.epochs:
+        return [_too_fast(model, f"Training diverged, and ended with an error of {num(state.losses[0], 3)}")]
     if state.stop == "diverged":
         return [_too_fast(model, "Training diverged, and stopped before the step that would blow the weights up")]
     found = [notice] if (notice := _trouble(model, state)) else []
@@ -250,8 +252,6 @@ def _trouble(model: Mlp, state: MlpState) -> Notice | None:
             if not outputs.any():
                 text = f"Every ReLU of layer {layer} is dead: it gives 0, so no δ passes. Try leaky, or a smaller rate."
                 return Notice(text, fix={"activation": "leaky"})
-    if p.rate >= 10:
-        return _too_fast(model, "Training has diverged into saturated neurons, which learn nothing")
     if model.classifies and all(f is not None and f.code == LINEAR for f in network.functions[:-1]):
         text = "With no nonlinear hidden layer, the boundaries can only be straight. Add one."
         return Notice(text, fix={"hidden": list(p.hidden) or [6], "activation": "tanh"})

@@ -172,7 +172,7 @@ class Linear(Regression[LinearParams, LinearState]):
         return self.rate * self.curvature >= 2 - 1e-9
 
     @cached_property
-    def solution(self) -> Solution:
+    def exact(self) -> Solution:
         # Long columns gather rounding error as they are condensed, which would hide a singular matrix.
         solution = least_squares(self.design.X.T, self.y, self.penalty)
         solution.weights[self.design.idle] = 0
@@ -180,7 +180,7 @@ class Linear(Regression[LinearParams, LinearState]):
 
     @cached_property
     def least_cost(self) -> float:
-        return self.at(self.solution.weights).cost
+        return self.at(self.exact.weights).cost
 
     def at_minimum(self, state: LinearState) -> bool:
         slack = 1e-7 * self.least_cost + 1e-12 * self.y.var() + 1e-26 * np.mean(self.y**2)
@@ -236,7 +236,7 @@ class Linear(Regression[LinearParams, LinearState]):
         return self.opening(state)
 
     def _solve(self, state: LinearState) -> None:
-        self.set_weights(state, self.solution.weights.copy())
+        self.set_weights(state, self.exact.weights.copy())
         state.round, state.stop = 1, "solved"
 
     def set_weights(self, state: LinearState, w: Floats) -> None:

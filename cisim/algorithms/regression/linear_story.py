@@ -104,9 +104,9 @@ def notices(model: Linear, state: LinearState) -> list[Notice]:
         if state.stop == "epochs" and p.epochs < MOST_ROUNDS // 10:
             return [Notice(f"{text} Allow more, or use the normal method.", fix={"epochs": 10 * p.epochs})]
         return [Notice(f"{text} The normal method goes straight there.", fix={"method": "normal"})]
-    if model.solution.rank < model.size:
+    if model.exact.rank < model.size:
         cause = "there are more terms than samples" if model.size > model.m else "some terms are constant or redundant"
-        text = f"XᵀX is singular (rank {model.solution.rank} of {model.size}): {cause}. This θ is one of many that fit"
+        text = f"XᵀX is singular (rank {model.exact.rank} of {model.size}): {cause}. This θ is one of many that fit"
         return [Notice(f"{text} equally well; a penalty λ makes it unique.", fix={} if p.l2 else {"l2": 1.0})]
     if model.size == model.m > 2 and not p.l2:
         text = "There are as many coefficients as samples, so the fit passes through them all, noise included."

@@ -47,6 +47,7 @@ class LogisticParams(RegressionParams):
         low=0.001,
         high=0.999,
         mid_run=True,
+        at_once=True,
         slider=(0.02, 0.98),
     )
     reject: list[float] | None = param(
@@ -54,6 +55,7 @@ class LogisticParams(RegressionParams):
         "Reject band",
         "Such as 0.2, 0.8: no decision between these probabilities; with more classes, where none reaches the upper.",
         mid_run=True,
+        at_once=True,
         blank="none",
     )
     method: Literal["gradient", "newton"] = param(

@@ -84,10 +84,10 @@ def _fit(data: Dataset, axes: object, regression: bool) -> Projection:
         return Projection(forward, -centre @ forward, top * scaler.span, centre, (first, second), home)
     if d == 1:
         plots_target = regression and data.y is not None and data.y.ndim == 1 and data.numeric_target
-        heights = (-1.0, 1.0)
+        heights = np.array([-1.0, 1.0])
         if plots_target and data.y is not None:
-            heights = data.extent[:, 1] if data.extent.shape[1] > 1 else (data.y.min(), data.y.max())
-        home = (padded(*data.extent[:, 0]), padded(*heights, 0.12))
+            heights = data.extent[:, 1] if data.extent.shape[1] > 1 else np.array([data.y.min(), data.y.max()])
+        home = (padded(*data.extent[:, 0]), padded(heights[0], heights[1], 0.12))
         labels = (data.features[0], data.target if plots_target else "")
         return Projection(np.eye(1, 2), np.zeros(2), np.eye(2, 1), centre, labels, home, (0,), plots_target)
     chosen = isinstance(axes, list | tuple) and len(set(map(str, axes))) == len(axes) == 2
@@ -98,7 +98,8 @@ def _fit(data: Dataset, axes: object, regression: bool) -> Projection:
     backward = np.zeros((2, d))
     backward[[0, 1], [i, j]] = 1
     share = 0.3 if len(data) < 10 else 0.08
-    home = (padded(*data.extent[:, i], share), padded(*data.extent[:, j], share))
+    low, high = data.extent
+    home = (padded(low[i], high[i], share), padded(low[j], high[j], share))
     return Projection(backward.T, np.zeros(2), backward, centre, (data.features[i], data.features[j]), home, (i, j))
 
 

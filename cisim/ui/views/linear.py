@@ -130,8 +130,8 @@ def predicted(frame: LinearFrame) -> Figure:
 
 def _cost_at(model: Linear, xy: Floats) -> Floats:
     """J over (θ₀, θ₁), with the other coefficients at their best values. It is a quadratic about its minimum."""
-    away = (xy - model.solution.weights[:2]) @ model.rows[:, :2].T
-    penalty = model.params.l2 * (xy[:, 1] - model.solution.weights[1]) ** 2
+    away = (xy - model.exact.weights[:2]) @ model.rows[:, :2].T
+    penalty = model.params.l2 * (xy[:, 1] - model.exact.weights[1]) ** 2
     cost: Floats = model.least_cost + ((away**2).sum(axis=1) + penalty) / (2 * model.m)
     return cost
 
@@ -150,7 +150,7 @@ def _bowl(model: Linear, window: Window) -> list[Mark]:
 
 def contours(frame: LinearFrame) -> Figure:
     model, here = frame.model, frame.shown.w[:2]
-    best = model.solution.weights[:2]
+    best = model.exact.weights[:2]
     # One scale for both axes, so that the path crosses the contours at right angles. A start that is
     # being dragged must not move them, so they depend on the data alone.
     unit = 1.5 * (np.abs(best) / frame.size).max() or 0.01
@@ -222,7 +222,7 @@ def _rivals(model: Linear) -> list[tuple[Linear, LinearState]]:
     for degree in (1, 2, 4):
         params = model.params.model_copy(update={"degree": degree, "method": "normal"})
         rival = Linear(params, model.data, model.seed, model.held_out)
-        fits.append((rival, rival.at(rival.solution.weights)))
+        fits.append((rival, rival.at(rival.exact.weights)))
     return fits
 
 
