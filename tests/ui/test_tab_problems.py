@@ -18,6 +18,7 @@ def test_a_dragged_city_keeps_the_run_and_a_clicked_child_is_shown(launch):
     user = launch("ga-tsp")
     user.set("generations", "5")
     user.menu("Run", "Run to the end")
+    user.until(lambda: user.snapshot.position == 15)
     city = user.data.X[7]
     user.drag(city, city + 2, city + 5)
     assert user.data.X[7] == pytest.approx(city + 5, abs=0.5)

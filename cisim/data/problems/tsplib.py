@@ -56,8 +56,10 @@ class File:
     def __init__(self, path: Path) -> None:
         self.keywords: dict[str, tuple[int, str]] = {}
         self.sections: dict[str, Section] = {}
-        section = None
-        for at, text in read_lines(path):
+        section, lines = None, read_lines(path)
+        if not lines:
+            raise Problem("The file is empty.")
+        for at, text in lines:
             if text.startswith("#"):
                 continue
             if match := _KEYWORD.match(text):

@@ -24,6 +24,7 @@ from cisim.ui.plots.marks import (
     Points,
     Segments,
     Text,
+    padded,
     round_up,
 )
 from cisim.ui.plots.plane import Plane
@@ -148,7 +149,7 @@ def _shelf(frame: SackFrame, box: Box) -> tuple[list[Mark], Floats, Ints]:
     which = "Items" if len(shown) == model.m else f"{len(shown)} of {model.m:,} items"
     radius = 4 if len(shown) <= 60 else 0
     marks: list[Mark] = [
-        Text(left, top + 1, f"{which}, the most value per weight first", (0, 0), colour="muted", room=width),
+        Text(left, top + 1, f"{which}, by value / weight, best first", (0, 0), colour="muted", room=width),
         Boxes(cards[~packed], fill=0.12, width=1, radius=radius, colour="faint"),
         Boxes(cards[packed], fill=0.25, width=1.5, radius=radius, colour="accent"),
         Boxes(bars[share > 0], fill=0.9, width=0, colour=MATE),
@@ -169,7 +170,12 @@ def _shelf(frame: SackFrame, box: Box) -> tuple[list[Mark], Floats, Ints]:
 def items(frame: SackFrame) -> Figure:
     """Where items are painted, moved and erased."""
     model = frame.model
-    plane, packed = Plane(model.data, frame.size, frame.window, None, False), model.best_sack(frame.state)
+    # Weight and value have different units, so the axes do not share a scale.
+    across, up = (padded(0, 1.08 * most, 0.03) for most in model.data.extent[1, :2].tolist())
+    plane, packed = (
+        Plane(model.data, frame.size, frame.window or (across, up), None, False),
+        model.best_sack(frame.state),
+    )
     xy, packed, size = model.data.X[plane.drawn], packed[plane.drawn], 12 if model.m <= 60 else 8
     marks: list[Mark] = [
         Points(xy[packed], size=size, colour="accent", label="in the best sack"),

@@ -63,15 +63,23 @@ def tour_map(frame: TspFrame) -> Figure:
     tour = model.best_tour(state)
     label = f"best tour {num(state.best_value, 7)}"
     marks.append(Line(xy[np.append(tour, tour[0])], 2.5 if model.n <= 100 else 1.5, colour="accent", label=label))
-    marks.append(Points(xy, size=11 if model.n <= MOST_NAMED else 6))
+    marks.append(Points(xy, size=11 if model.n <= 40 else 7))
     if model.n <= MOST_NAMED and frame.size[0] > 400:
+        pixels = xy / np.ptp(plane.window, axis=1) * frame.size
+        alone = (np.abs(pixels[:, None] - pixels).max(axis=2) < 14).sum(axis=1) == 1
         marks += [
             Text(x, y, name, (0, 1), (5, -3), size=11, colour="muted", room=80)
-            for (x, y), name in zip(xy.tolist(), model.names(), strict=True)
+            for (x, y), name, has_room in zip(xy.tolist(), model.names(), alone, strict=True)
+            if has_room
         ]
     explicit = model.params.distance == "matrix"
     note = "Distances come from the table. The map only places the cities." if explicit else ""
-    return plane.figure(marks, note=note)
+
+    def probe(x: float, y: float) -> str:
+        city = int(np.hypot(*(xy - (x, y)).T).argmin())
+        return f"nearest city: {model.names()[city]}"
+
+    return plane.figure(marks, probe=probe, note=note)
 
 
 def child(frame: TspFrame) -> Diagram:
