@@ -106,6 +106,7 @@ GENERATORS = {
     ),
     "line": Generator("Line", partial(_curve, lambda x: 1 + 0.5 * x, 0, 10), 60, 0.4, classes=False),
     "parabola": Generator("Parabola", partial(_curve, lambda x: x**2 - x - 2, -3, 3), 80, 0.6, classes=False),
+    "quartic": Generator("Quartic", partial(_curve, lambda x: x**4 + x**3 + x**2 + x, -1, 1), 50, 0, classes=False),
     "sine": Generator("Sine", partial(_curve, np.sin, 0, 2 * np.pi), 100, 0.1, classes=False),
     "sinc": Generator("sin(x)/x", partial(_curve, lambda x: np.sinc(x / np.pi), -10, 10), 200, 0.05, classes=False),
     "hill": Generator("Hill and hollow", _hill, 300, 0.02, classes=False),
