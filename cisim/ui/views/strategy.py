@@ -196,7 +196,8 @@ def family(frame: StrategyFrame) -> Figure:
     at, made = land.project(parents[:, :d]), [land.project(genes[None, :d])[0] for genes in stages]
     marks: list[Mark] = [Line(ellipses(land, parents), 1.5, colour="accent")]
     if land.is_curve:
-        x = np.linspace(*np.clip(land.window[0], model.objective.low, model.objective.high), 200)
+        left, right = np.clip(land.window[0], model.objective.low, model.objective.high)
+        x = np.linspace(left, right, 200)
         marks.insert(0, Line(land.project(x[:, None]), 1.5, colour="faint"))
     if now.done <= COPIED:
         likely = land.project(parents[0, :d] + parents[0, d:] * normals(0, 150, d))
