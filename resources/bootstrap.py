@@ -34,7 +34,9 @@ def main(args):
     make_environment()
     install("test" if testing else "")
     if testing:
-        return subprocess.call([PYTHON, "-m", "pytest", *args[1:]], cwd=ROOT)
+        # One file stays with one process, so that each algorithm is compiled once.
+        in_parallel = ["--numprocesses=logical", "--maxprocesses=4", "--dist=loadfile"]
+        return subprocess.call([PYTHON, "-m", "pytest", *in_parallel, *args[1:]], cwd=ROOT)
     # -P keeps the user's folder off the import path.
     return subprocess.call([PYTHON, "-P", "-m", "cisim", *args])
 

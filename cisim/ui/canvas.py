@@ -2,6 +2,7 @@
 
 import html
 import math
+import time
 
 import numpy as np
 import pyqtgraph as pg
@@ -47,6 +48,8 @@ class Canvas(QWidget):
         super().__init__()
         self.picture: Figure | Diagram = Diagram(())
         self.cursor_at: QPointF | None = None
+        self.seconds = 0.0
+        """How long the last painting took."""
         self.hint = ""
         """Text beside the cursor."""
         self.reach = 0.0
@@ -157,10 +160,12 @@ class Canvas(QWidget):
         painter.restore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        began = time.perf_counter()
         with QPainter(self) as painter:
             self.draw(painter)
             if self.cursor_at is not None:
                 self._draw_cursor(painter, self.cursor_at)
+        self.seconds = time.perf_counter() - began
 
     def _draw_cursor(self, painter: QPainter, at: QPointF) -> None:
         if self.reach:

@@ -68,6 +68,8 @@ class Place(QFrame):
         self.setObjectName("card")
         self.name, self.panel = name, ""
         self.picture: Picture = Message("")
+        self.cost = 0.0
+        """The seconds that a new picture has lately taken to build and paint."""
         self.bar = widgets.tab_bar("panels", f"Panels of the {name} place")
         self.bar.currentChanged.connect(lambda index: self.choose(self.bar.tabText(index)))
         self.canvas, self.table, self.message = Canvas(), TextTable(), widgets.label(style="small", wrap=True)
@@ -105,6 +107,7 @@ class Place(QFrame):
         wanted = self.panel if own or self.panel in drawn.panels else drawn.panel
         widgets.set_tabs(self.bar, [*(drawn.panels or ["Plot"]), *self._own_pages], wanted or "Plot")
         self.picture = picture = drawn.picture
+        self.cost = 0.7 * self.cost + 0.3 * (drawn.seconds + self.canvas.seconds)
         if own is not None:
             self.pages.setCurrentWidget(own)
         elif isinstance(picture, Message):

@@ -1,5 +1,6 @@
 """What the worker hands to the window: everything to show of one moment, and nothing that will change."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -44,6 +45,8 @@ class Drawn:
     panels: tuple[str, ...]
     panel: str
     picture: Picture
+    seconds: float = 0.0
+    """How long it took to build."""
 
 
 @dataclass(frozen=True)
@@ -124,11 +127,12 @@ def take(session: Session, view: View[Any], request: Request, study: Study = at_
                 options={control.name: control.default for control in view.controls} | dict(request.options),
                 hurried=request.hurried,
             )
+            began = time.perf_counter()
             try:
                 picture = panels[name](frame)
             except Problem as problem:
                 picture = Message(str(problem))
-            places[place] = Drawn(tuple(panels), name, picture)
+            places[place] = Drawn(tuple(panels), name, picture, time.perf_counter() - began)
     upcoming = following.phase.name if following else "" if run.stop_reason else model.upcoming(moment.state)
     return Snapshot(
         places=places,

@@ -27,6 +27,7 @@ from cisim.ui.narration import Narration
 from cisim.ui.place import Place
 from cisim.ui.plots.marks import Option
 from cisim.ui.plots.projection import projection
+from cisim.ui.rota import Rota
 from cisim.ui.runner import Runner
 from cisim.ui.session import Session
 from cisim.ui.snapshot import Request, Snapshot
@@ -69,7 +70,7 @@ class Tab(QWidget):
         self.form: Form | None = None
         self.data_panel: DataPanel | None = None
         self.view_controls: ViewControls | None = None
-        self._turns = 0
+        self._rota = Rota()
         self._waiting: list[Callable[[], object]] = []
         self._build()
         self.places["main"].say("Loading…")
@@ -257,11 +258,7 @@ class Tab(QWidget):
     # What the worker sends.
 
     def _request(self, hurried: bool) -> Request:
-        names = list(self.places)
-        if hurried:
-            # Nobody can follow three pictures at this speed: the small ones take turns, so the large one keeps up.
-            self._turns += 1
-            names = [self.large, [name for name in names if name != self.large][self._turns % 2]]
+        names = self._rota.next(self.large, {n: p.cost for n, p in self.places.items()}) if hurried else self.places
         return Request({name: self.places[name].viewport() for name in names}, dict(self.options), hurried)
 
     def _show(self, snapshot: Snapshot) -> None:
@@ -271,7 +268,7 @@ class Tab(QWidget):
         for name, place in self.places.items():
             if name in snapshot.places:
                 place.show_drawn(snapshot.places[name])
-        if len(snapshot.places) == len(self.places) or self._turns % 6 == 0:
+        if len(snapshot.places) == len(self.places) or self._rota.turns % 8 == 0:
             stopped = moment is not None and bool(moment.state.stop)
             code = model.pseudocode if model else snapshot.kind.pseudocode
             self.narration.tell(code, moment.phase if moment else None, snapshot.notices, stopped)

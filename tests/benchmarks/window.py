@@ -6,6 +6,7 @@ It uses the display if there is one (try `xvfb-run -s "-screen 0 1400x900x24"`),
 import os
 import sys
 import time
+from unittest import mock
 
 import numpy as np
 
@@ -34,29 +35,29 @@ def spin(app, done):
 def flat_out(app, window):
     """Milliseconds between frames that reached the screen, and from Pause to the last frame."""
     from cisim.ui.app import settle
-    from cisim.ui.session import Session
 
     tab, stamps = window.tab, []
 
     def shown():
+        window.repaint(0, 0, 1, 1)  # Paints everything that is waiting, at once.
         stamps.append(time.perf_counter())
-        if tab.driver.playing:
-            tab.driver.send(Session.rewind_if_ended)  # A run that ends early goes round again.
+
+    def go_round(session):
+        skip = session.skip
+        session.skip = lambda steps: (session.rewind_if_ended(), skip(steps))
 
     tab.transport.speed.setValue(tab.transport.speed.maximum())
     tab.shown.connect(shown)
-    tab.driver.arrived.connect(lambda _: window.repaint(0, 0, 1, 1))  # Paints everything that is waiting, at once.
-    tab.driver.send(Session.halt)
+    tab.driver.send(go_round)
     tab.transport.toggle()
     began = time.perf_counter()
-    spin(
-        app,
-        lambda: (tab.driver.play(True) if not tab.driver.playing else None) or time.perf_counter() > began + SECONDS,
-    )
+    with mock.patch.object(tab.driver, "play"):  # A run that ends early goes round again, without a pause.
+        spin(app, lambda: time.perf_counter() > began + SECONDS)
     frames = np.diff(stamps[5:]) * 1000
     paused = time.perf_counter()
     tab.driver.play(False)
-    spin(app, lambda: tab.driver.idle)
+    seen = len(stamps)
+    spin(app, lambda: len(stamps) > seen and not tab.snapshot.unfinished)
     pause = 1000 * (stamps[-1] - paused)
     tab.shown.disconnect(shown)
     settle(window)
@@ -77,13 +78,17 @@ def live_drag(app, window):
     tab.driver.send(lambda session: session.open(example.changed(Change(data=data)), 0, None, ""))
     tab.transport.live.click()
     settle(window)
-    times, gesture = [], object()
+    times, gesture, shots = [], object(), []
+    tab.shown.connect(lambda: shots.append(None))
     for k in range(20):
+        time.sleep(0.02)
         X = data.X.copy()
         X[0] += 0.01 * (k + 1) * data.X.std(axis=0)
         began = time.perf_counter()
         tab.act(Change(rows=lambda old, X=X: old.replaced(X=X)), gesture)
-        spin(app, lambda: tab.driver.idle)
+        drawn = len(shots)
+        spin(app, lambda drawn=drawn: len(shots) > drawn and not tab.snapshot.unfinished)
+        window.repaint(0, 0, 1, 1)
         times.append(1000 * (time.perf_counter() - began))
     return np.median(times)
 
