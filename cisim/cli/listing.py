@@ -37,13 +37,14 @@ def show(args: Namespace) -> None:
 
 def _algorithm(id: str) -> dict[str, Any]:
     kind = find(id)
+    implied = kind.built_in(kind.example).values if kind.takes == "problem" else {}
     return {
         "id": id,
         "title": ENTRIES[id].title,
         "family": ENTRIES[id].family,
         "data": kind.example or None,
         **({"instances": list(kind.instances)} if kind.instances else {}),
-        "parameters": kind.Parameters().values(),
+        "parameters": kind.Parameters.parse(implied).values(),
         "declarations": {
             name: {"label": spec.label, "help": spec.help, "low": spec.low, "high": spec.high, "choices": spec.choices}
             for name, spec in specs(kind.Parameters).items()

@@ -182,11 +182,19 @@ def items(frame: SackFrame) -> Figure:
         Points(xy[~packed], size=size - 1, hollow=True, colour="muted", label="left out"),
     ]
     if model.m <= 60:
+        apart = (xy - xy[:, None]) / np.ptp(plane.window, axis=1) * frame.size
+        in_the_way = ((apart[..., 0] > 0) & (apart[..., 0] < 50) & (np.abs(apart[..., 1]) < 10)).any(axis=1)
         marks += [
             Text(x, y, name, (0, 0.5), (9, 0), size=11, colour="muted", room=80)
-            for (x, y), name in zip(xy.tolist(), model.names(), strict=True)
+            for (x, y), name, hidden in zip(xy.tolist(), model.names(), in_the_way, strict=True)
+            if not hidden
         ]
-    return plane.figure(marks)
+
+    def probe(x: float, y: float) -> str:
+        item = int(np.hypot(*((model.data.X - (x, y)) / np.ptp(plane.window, axis=1)).T).argmin())
+        return f"nearest item: {model.names()[item]}"
+
+    return plane.figure(marks, probe=probe)
 
 
 def child(frame: SackFrame) -> Diagram:
