@@ -59,3 +59,17 @@ def test_clicks_follow_a_child_and_edit_wishes_and_hours(launch):
     for _ in range(3):
         user.control(Qt.Key.Key_Z)
     assert user.data.X.shape == (12, 6) and user.data.X[0, 0] == 5
+
+
+def test_a_table_opens_and_its_timetable_exports(launch, tmp_path):
+    (tmp_path / "hours.csv").write_text("teacher,7a,7b\nNowak,5,3\nŻak,,4\n", encoding="utf-8")
+    user = launch("ga-timetable")
+    user.paths.append(tmp_path / "hours.csv")
+    user.menu("File", "Open")
+    assert (user.data.y.tolist(), user.snapshot.setup.params.avoid) == (["Nowak", "Żak"], "")
+    for kind, name in (("class", "Żak"), ("teacher", "7b")):
+        user.paths.append(tmp_path / f"{kind}.csv")
+        user.menu("File", "Export", f"Timetable per {kind}")
+        lines = (tmp_path / f"{kind}.csv").read_text(encoding="utf-8-sig").splitlines()
+        assert (lines[0], len(lines)) == (f"{kind},hour,Mon,Tue,Wed,Thu,Fri", 13)
+        assert "".join(lines).count(name) == {"class": 4, "teacher": 7}[kind]

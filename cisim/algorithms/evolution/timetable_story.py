@@ -110,7 +110,7 @@ def _swapping(model: Timetable, before: TimetableState, state: TimetableState, c
         formulas.append(
             f"{hard_faults(model, before.offspring[child])}  →  {hard_faults(model, state.offspring[child])}"
         )
-    return Phase(SWAP, 3, sentence, tuple(formulas), focus=Rows((child,)))
+    return Phase(SWAP, 3, sentence, tuple(formulas), applied=False, focus=Rows((child,)))
 
 
 def _repairing(model: Timetable, state: TimetableState, child: int) -> Phase:
@@ -128,7 +128,7 @@ def _repairing(model: Timetable, state: TimetableState, child: int) -> Phase:
         went = [school.when(to) for to in np.flatnonzero(came[t] & (new[t] == old[t, h])).tolist()]
         lesson = f"{school.teachers[t]} with {school.classes[old[t, h] - 1]}"
         formulas.append(f"{lesson}:  {school.when(h)}  →  {listed(went, ' or ', 3) or 'dropped'}")
-    return Phase(REPAIR, 4, sentence, tuple(formulas), focus=Rows((child,)))
+    return Phase(REPAIR, 4, sentence, tuple(formulas), applied=False, focus=Rows((child,)))
 
 
 def _evaluating(model: Timetable, state: TimetableState, child: int) -> Phase:

@@ -21,7 +21,7 @@ from cisim.ui.views.timetable_hours import hours
 
 BEST, CHILD = "best ever", "the child"
 FAULTS = ("clashes", "wrong hours", "class gaps", "teacher gaps", "unwanted hours", "imbalance", "overtime")
-NAMES_WIDTH, TOP, BETWEEN, BOTTOM = 58, 40, 12, 26
+TOP, BETWEEN, BOTTOM = 40, 12, 26
 
 
 class TimetableView(View[Timetable]):
@@ -58,9 +58,10 @@ def _subject(frame: WeekFrame) -> tuple[Stage, int | None]:
 def timetable(frame: WeekFrame) -> Diagram:
     model, school, (width, height) = frame.model, frame.model.school, frame.diagram_size
     (stage, child), (teachers, classes) = _subject(frame), school.required.shape
-    week, wide = stage.week, max(width - NAMES_WIDTH - 12, 20)
+    left = min(max(14 + 7.3 * max(map(len, school.teachers + school.classes)), 50), max(width / 6, 50))
+    week, wide = stage.week, max(width - left - 12, 20)
     down = float(np.clip((height - TOP - BETWEEN - BOTTOM) / (teachers + classes), 4, 56))
-    upper = WeekGrid(NAMES_WIDTH, TOP, wide, down * teachers, teachers, school.days, school.per_day)
+    upper = WeekGrid(left, TOP, wide, down * teachers, teachers, school.days, school.per_day)
     lower = replace(upper, top=upper.area[3] + BETWEEN, height=down * classes, rows=classes)
 
     clashes, present = clashing(week, classes), attendance(week, classes)[1:]
@@ -79,18 +80,18 @@ def timetable(frame: WeekFrame) -> Diagram:
             colour="good" if verdict == "valid" else "bad",
         ),
         *upper.day_names(DAYS),
-        *upper.row_names(school.teachers, NAMES_WIDTH - 8),
+        *upper.row_names(school.teachers, left - 8),
         *upper.lessons(week, clashes),
         Segments(upper.corners(school.avoided & (week == FREE), min(2, down / 4))[:, [0, 3, 2, 1]], colour="faint"),
         upper.outlines(school.avoided & (week > FREE), "ink"),
         _dots(upper, gaps_in(week > FREE, school.per_day), hollow=False),
         *upper.labels(week, school.classes, clashes),
-        *lower.row_names(school.classes, NAMES_WIDTH - 8),
+        *lower.row_names(school.classes, left - 8),
         *lower.lessons((present > 0) * np.arange(1, classes + 1)[:, None], present > 1),
         _dots(lower, gaps_in(present > 0, school.per_day), hollow=True),
         *lower.labels(taught_by[1:] * (present == 1), school.teachers, present > 1),
         *lower.labels(present * (present > 1), [f"×{n + 1}" for n in range(present.max())], present > 1),
-        *_key(NAMES_WIDTH, lower.area[3] + BOTTOM / 2 + 1),
+        *_key(max(min(left, width - 455), 6), lower.area[3] + BOTTOM / 2 + 1),
         *([] if child is None else operator_marks(frame, child, stage, upper)),
     ]
 
@@ -130,12 +131,12 @@ def _key(x: float, y: float) -> list[Mark]:
     box = np.array([x, y - 5, x + 10, y + 5])
     marks: list[Mark] = [
         Boxes([box], 1, 0, colour="bad"),
-        Points((x + 65, y), size=8, hollow=True, colour="bad"),
-        Points((x + 148, y), size=5, colour="muted"),
-        Segments([(x + 236, y + 5, x + 246, y - 5)], colour="faint"),
-        Boxes([box + np.array([338, 0, 338, 0])], colour="ink"),
+        Points((x + 58, y), size=8, hollow=True, colour="bad"),
+        Points((x + 138, y), size=5, colour="muted"),
+        Segments([(x + 218, y + 5, x + 228, y - 5)], colour="faint"),
+        Boxes([box + np.array([311, 0, 311, 0])], colour="ink"),
     ]
-    texts = {15: "clash", 75: "class gap", 156: "teacher gap", 251: "hour to avoid", 353: "unwanted lesson"}
+    texts = {15: "clash", 67: "class gap", 145: "teacher gap", 232: "hour to avoid", 326: "unwanted"}
     return marks + [Text(x + dx, y, text, (0, 0.5), size=11, colour="muted") for dx, text in texts.items()]
 
 
