@@ -83,3 +83,17 @@ def test_bad_input_is_refused(values):
 def test_a_preset_brings_its_own_start(name):
     run = descent(function="x^4", start=1, domain=[0, 2]).change(function=name, rate=0.001)
     assert run.metrics["value"] > run.step(3).metrics["value"]
+
+
+@pytest.mark.parametrize("function", ["valleys", "parabola", "bowl"])
+def test_a_point_thrown_uphill_to_the_edge_has_diverged(function):
+    run = descent(function=function, rate=100)
+    began = run.metrics["value"]
+    run.finish()
+    assert run.metrics["value"] > began
+    assert run.stop_reason == "diverged"
+    assert "the rate is too large" in run.explain()
+
+
+def test_descending_to_an_edge_is_not_divergence():
+    assert descent(function="x + y", rate=100).finish().stop_reason == "converged"

@@ -111,3 +111,15 @@ def test_the_lessons():
     ridge = cisim.load("elm-ridge").finish()
     assert ridge.metrics["accuracy"] == 1 and ridge.metrics["test_accuracy"] < 0.7
     assert ridge.change(l2=0.01).metrics["test_accuracy"] > 0.85
+
+
+def test_an_exact_fit_is_explained_with_errors_of_zero():
+    told = cisim.load("elm-exact").finish().explain()
+    assert "e = d − o = 1 − 1 = 0\n" in told
+    assert "RMSE 0 on the training rows" in told
+
+
+def test_n_neurons_that_miss_n_points_say_why():
+    data = cisim.Dataset(np.arange(20.0)[:, None], np.cos(np.arange(20.0) ** 2))
+    assert "larger spread" in cisim.start("elm", data, neurons=20, test_fraction=0).finish().explain()
+    assert cisim.start("elm", data, neurons=20, test_fraction=0, spread=8).finish().metrics["rank"] > 16

@@ -136,3 +136,14 @@ def test_awkward_unscaled_units_never_pass_for_convergence(change):
     run, best = start((change(X), y), scaling="none", epochs=100).finish(), start((X, y)).finish().metrics["cost"]
     assert run.stop_reason != "converged" or run.metrics["cost"] == pytest.approx(best)
     assert every_picture(run.experiment)
+
+
+def test_symmetric_data_is_explained_with_zeros_and_no_rounding_error():
+    told = cisim.load("logistic-regression-circle").step(2).explain()
+    assert "+ 0·x₁ + 0·x₂" in told
+    assert "e−" not in told
+
+
+def test_a_tiny_coefficient_of_a_huge_feature_is_still_shown():
+    data = cisim.Dataset([[-1e15], [1e15]], [0, 1])
+    assert "1e−15·x" in cisim.start("logistic-regression", data, scaling="none", theta=[1, 1e-15]).explain()

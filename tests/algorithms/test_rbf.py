@@ -166,3 +166,7 @@ def test_the_moving_centres_lesson():
     run = cisim.load("rbf-moving-centres").finish()
     assert run.variables["centres"] == pytest.approx(np.array([[-1, 0], [1, 0]]) / np.sqrt(2), abs=0.15)
     assert run.metrics["rmse"] < run.change(placement="k-means").finish().metrics["rmse"] / 2
+
+
+def test_exact_interpolation_is_explained_with_errors_of_zero():
+    assert "E = Σe² / 2N = 0 / 20 = 0;  RMSE = 0" in cisim.load("rbf-interpolation").finish().explain()

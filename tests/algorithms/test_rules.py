@@ -137,3 +137,8 @@ def test_defaults_suit_a_real_file(rule):
     assert run.metrics["test_accuracy"] > 0.9
     W = run.variables["weights"]
     assert (run.predict(run.data.X) == np.array(run.data.classes)[(W[:, 0] + run.data.X @ W[:, 1:].T).argmax(1)]).all()
+
+
+def test_a_huge_rate_saturates_the_delta_rule_and_the_run_says_so():
+    assert "smaller rate" in cisim.start("learning-rules", rule="delta", rate=100).finish().explain()
+    assert "Stuck" not in cisim.start("learning-rules", "xor", rule="delta").finish().explain()

@@ -67,6 +67,8 @@ def _solve(model: Elm, s: ElmState) -> Phase:
 def _errors(model: Elm, before: ElmState, s: ElmState) -> Phase:
     h, output = model.hidden(s, model.X[:1])[0], int(model.D[0].argmax()) if model.classifies else 0
     o, d = h @ s.beta[:, output], model.D[0, output]
+    if model.error_text(d - o) == "0":
+        o = d
     if s.rmse < 1e-7 * np.abs(model.D).max():
         sentence = "The output meets every training target: all that is left is rounding error."
     elif s.rmse < 0.999 * before.rmse:
@@ -75,8 +77,8 @@ def _errors(model: Elm, before: ElmState, s: ElmState) -> Phase:
         sentence = "The new neuron hardly helps: the earlier ones already do its work."
     formulas = (
         f"o = Σ β·h = {dot(s.beta[:, output], h, 3)} = {num(o)}",
-        f"e = d − o = {num(d)} − {term(o)} = {num(d - o)}",
-        f"RMSE = √mean(e²): {num(before.rmse)} → {num(s.rmse)}",
+        f"e = d − o = {num(d)} − {term(o)} = {model.error_text(d - o)}",
+        f"RMSE = √mean(e²): {model.error_text(before.rmse)} → {model.error_text(s.rmse)}",
     )
     return Phase(ERRORS, 5, f"{sentence} Here is point {model.train[0] + 1}.", formulas, focus=0)
 
@@ -91,6 +93,9 @@ def notices(model: Elm, s: ElmState) -> list[Notice]:
     overfits = scores.get("test_rmse", 0) > 3 * scores.get("rmse", 0) + 1e-6 * np.abs(model.D).max()
     if (overfits or scores.get("test_accuracy", 1) < scores.get("accuracy", 0) - 0.15) and p.l2 < 0.001:
         return [Notice(f"{text} It overfits: use fewer neurons, or a ridge.", fix={"l2": 0.001})]
-    if s.rank < min(n, len(model.X)):
+    if s.rank < len(model.X) <= n and not p.l2 and model.error_text(s.rmse) != "0":
+        text += f" H has rank {s.rank} of {len(model.X)}, too low for an exact fit: the neurons, or some points, are"
+        text += " too alike. Try a larger spread."
+    elif s.rank < min(n, len(model.X)):
         text += f" H has rank {s.rank}, so the rest add nothing."
     return [Notice(text, warning=False)]

@@ -187,13 +187,15 @@ def _errors(model: Rbf, s: RbfState, applied: bool) -> Phase:
     errors = model.D - o
     row, output = divmod(int(np.abs(errors).argmax()), errors.shape[1])
     sentence = f"The residual d − o is what the bumps leave unexplained. It is largest at point {model.train[row] + 1}."
-    if np.abs(errors).max() < 1e-9 * np.abs(model.D).max():
+    if model.error_text(np.abs(errors).max()) == "0":
         sentence = "The sum passes through every training point: all that is left of the residuals is rounding error."
+        o, errors = model.D, np.zeros_like(errors)
     squares, ridge = num((errors**2).sum()), num((model.penalty @ s.weights**2).sum())
     total = f"(Σe² + λ·Σw²) / 2N = ({squares} + {ridge})" if model.params.l2 else f"Σe² / 2N = {squares}"
+    error = s.error if errors.any() or model.params.l2 else 0
     formulas = (
         f"e = d − o = {num(model.D[row, output])} − {term(o[row, output])} = {num(errors[row, output])}",
-        f"E = {total} / {2 * len(o):,} = {num(s.error)};  RMSE = {num(rms(errors))}",
+        f"E = {total} / {2 * len(o):,} = {num(error)};  RMSE = {num(rms(errors))}",
     )
     return Phase(ERRORS, len(model.pseudocode) - 1, sentence, formulas, applied, Focus(row))
 

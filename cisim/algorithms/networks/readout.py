@@ -90,10 +90,15 @@ class Readout(Supervised[P, S]):
             return f"The target d is 0 for {self.data.classes[0]} and 1 for {self.data.classes[1]}."
         return "Each class has an output, whose target d is 1 for that class and otherwise 0."
 
+    def error_text(self, error: float, digits: int = 4) -> str:
+        """An error as it is shown: 0 if it is only rounding, which nobody could check by hand."""
+        rounding = 1e-9 * np.ptp(self.D) + 1e-14 * np.abs(self.D).max()
+        return num(0 if abs(error) < rounding else error, digits)
+
     def verdict(self, state: S) -> str:
         """The scores, in words."""
         scores = self.scores(state).values()
-        values = [f"{value:.1%}" if self.classifies else num(value, 3) for value in scores]
+        values = [f"{value:.1%}" if self.classifies else self.error_text(value, 3) for value in scores]
         tested = f" and {values[1]} on the test rows" if len(values) > 1 else ""
         return f"{'accuracy' if self.classifies else 'RMSE'} {values[0]} on the training rows{tested}"
 

@@ -49,7 +49,7 @@ class MvnParams(Params):
     weights: tuple[tuple[Part, ...], ...] | None = param(
         None, "Start w", "The initial weights, w₀ first, as real and imaginary parts: 0, 0; 0, 1; 1, 0", blank="random"
     )
-    test_fraction: float = test_fraction_param()
+    test_fraction: float = test_fraction_param(more=True)
     arc: float = param(
         180.0,
         "Input arc",

@@ -140,6 +140,9 @@ def notices(model: Rules, state: RulesState) -> list[Notice]:
     elif params.rule == "delta" and params.activation in ("sign", "step"):
         text = f"The slope of {params.activation} is 0, so the delta rule moves nothing. Use a smooth activation."
         found.append(Notice(text, fix={"activation": "bipolar"}))
+    elif state.stop and params.rule == "delta" and model.classifies and _saturated(model, state):
+        text = "Stuck: the weights are so long that f is flat at the misjudged samples, and f′ ≈ 0 stops the learning."
+        found.append(Notice(f"{text} Start again with a smaller rate.", fix={"rate": max(layer.rate / 10, 1e-30)}))
     elif state.stop == "converged":
         found.append(Notice("Converged: every signal in an epoch was 0.", warning=False))
     elif state.stop and params.rule == "winner" and len(idle := model.idle(state)):
@@ -153,6 +156,14 @@ def notices(model: Rules, state: RulesState) -> list[Notice]:
     elif params.weights and len(params.rows) > len(state.W):
         found.append(Notice(f"Only {count(len(state.W), 'row')} of the typed weights can be used.", warning=False))
     return found
+
+
+def _saturated(model: Rules, state: RulesState) -> bool:
+    """Whether many samples are far from their targets, and yet most of those lie where f has no slope."""
+    layer = model.layer
+    outputs, slopes = layer.activation.with_slope(model.nets(state, model.X), model.params.steepness)
+    wrong = np.abs(layer.targets[layer.kinds[model.train]] - outputs) > 0.9
+    return bool(wrong.any(axis=1).mean() > 0.05 and np.median(slopes[wrong]) < 1e-4 * model.params.steepness)
 
 
 def _overshoots(model: Rules, state: RulesState) -> bool:

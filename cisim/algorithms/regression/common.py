@@ -1,6 +1,7 @@
 """What linear and logistic regression share: parameters, the design matrix, and θ in and out of the data's units."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,7 +28,7 @@ class RegressionParams(Params):
         slider=(0, 10),
     )
     scaling: Scaling = scaling_param("standard")
-    test_fraction: float = test_fraction_param(0.0)
+    test_fraction: float = test_fraction_param(0.0, more=True)
 
 
 def automatic_rate_param() -> Any:
@@ -69,8 +70,18 @@ class Regression(Supervised[R, S]):
         found = {"theta": self.design.to_raw(w)}
         return found | {"scaled_theta": w} if self.design.scaled else found
 
+    @cached_property
+    def reach(self) -> Floats:
+        """The largest size of each term."""
+        return np.abs(self.design.X).max(axis=1)
+
+    def tidy(self, w: Floats) -> Floats:
+        """For display: 0 in place of a coefficient whose share of θᵀx is only rounding error."""
+        shares = np.abs(w) * self.reach
+        return np.where((shares > 0) & (shares < 1e-14 * shares.max()), 0.0, w)
+
     def polynomial(self, w: Floats, most: int = 5) -> str:
         """θᵀx written out in the data's own units: 1.2 − 0.5·x."""
-        theta, names = self.design.to_raw(w), self.design.names()
+        theta, names = self.design.to_raw(self.tidy(w)), self.design.names()
         parts = [f"{'−' if c < 0 else '+'} {num(abs(c))}·{name}" for c, name in zip(theta[:most], names, strict=False)]
         return " ".join([num(theta[0]), *parts[1:], *["+ …"] * (len(theta) > most)])

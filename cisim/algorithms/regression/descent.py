@@ -89,6 +89,7 @@ class DescentState(State):
 
 class Descent(Algorithm[DescentParams, DescentState]):
     Parameters = DescentParams
+    uses_seed = False
     round_name = "iteration"
     pseudocode = (
         "x ← the start",
@@ -171,6 +172,13 @@ class Descent(Algorithm[DescentParams, DescentState]):
             state.stop = "converged"
         elif state.round >= self.params.epochs:
             state.stop = "epochs"
+        if state.stop and self.thrown_out(state):
+            state.stop = "diverged"
+
+    def thrown_out(self, state: DescentState) -> bool:
+        """Whether the point has climbed to an edge, so that only the clamp keeps it from flying off."""
+        on_edge = (state.x == self.objective.low) | (state.x == self.objective.high)
+        return bool(state.rises and on_edge.any() and state.value > self.start().value)
 
     def opening(self, state: DescentState) -> Sequence[float]:
         return [state.value, self.steepness(state), *state.x]

@@ -63,6 +63,9 @@ def phases(model: Descent, before: DescentState | None, state: DescentState) -> 
 def notices(model: Descent, state: DescentState) -> list[Notice]:
     p = model.params
     smaller = {"rate": max(float(f"{p.rate / 10:.3g}"), 1e-30)}
+    if state.stop == "diverged" and model.thrown_out(state):
+        text = "Diverged: the rate is too large, and has thrown the point uphill to the edge of the domain."
+        return [Notice(f"{text} Lower it, or let it decay.", fix=smaller)]
     if state.stop == "diverged":
         text = "Diverged: the next step lands where f or its slope is undefined or huge."
         return [Notice(f"{text} Use a smaller rate, or a domain that leaves that place out.", fix=smaller)]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from cisim.core.explanation import Notice, Phase, count, dot, num, term, vec
 from cisim.core.params import MOST_ROUNDS
 
@@ -33,7 +35,10 @@ def phases(model: Logistic, before: LogisticState | None, state: LogisticState) 
         sentence += (
             f" (y = {own}). The sigmoid turns its score into a probability, and J is the mean of all the losses."
         )
-        steps = (f"z = θᵀx = {dot(before.w[0], x, 4)} = {num(z[0])}", f"h = 1 / (1 + e^{term(-z[0])}) = {num(p[0])}")
+        steps = (
+            f"z = θᵀx = {dot(model.tidy(before.w[0]), x, 4)} = {num(z[0])}",
+            f"h = 1 / (1 + e^{term(-z[0])}) = {num(p[0])}",
+        )
         lost = "−ln h" if own else "−ln(1 − h)"
     else:
         sentence += ". Softmax turns its scores into probabilities; taking off the largest keeps the powers finite."
@@ -44,6 +49,8 @@ def phases(model: Logistic, before: LogisticState | None, state: LogisticState) 
 
     whose = "" if model.binary else f" These are the numbers for class {names[own]}."
     error, g = p[k] - (own if model.binary else 1), before.gradient[k]
+    g = np.where(np.abs(g) < 1e-15 * model.reach, 0.0, g)
+    old, new = model.tidy(before.w[k]), model.tidy(state.w[k])
     formulas_of_gradient = (
         f"this sample: (h − y)·x = {term(error)}·{vec(x, most=4)}",
         f"g = {'(Σ(h − y)·x + λθ)' if model.params.l2 else 'Σ(h − y)·x'} / {model.m} = {vec(g, most=4)}",
@@ -52,16 +59,16 @@ def phases(model: Logistic, before: LogisticState | None, state: LogisticState) 
     told.append(Phase(GRADIENT, 3, sentence, formulas_of_gradient, applied=False, focus=i))
 
     sentence = "All coefficients move at once, against the gradient."
-    update = f"θ ← θ − α·g = {vec(before.w[k], most=3)} − {num(state.rate)}·{vec(g, most=3)}"
+    update = f"θ ← θ − α·g = {vec(old, most=3)} − {num(state.rate)}·{vec(g, most=3)}"
     if model.params.method == "newton":
         sentence = "Dividing by the curvature H aims at the bottom of the bowl. α is halved while J would rise."
         aim = (before.w[k] - state.w[k]) / (state.rate or 1.0)
-        update = f"θ ← θ − α·H⁻¹g = {vec(before.w[k], most=3)} − {num(state.rate)}·{vec(aim, most=3)}"
+        update = f"θ ← θ − α·H⁻¹g = {vec(old, most=3)} − {num(state.rate)}·{vec(aim, most=3)}"
     elif model.params.rate is None:
         sentence += " The flatter J is, the larger the automatic rate."
     elif state.rises > before.rises:
         sentence = "All coefficients move at once, but so far that they cross the valley and J rises."
-    result = f"θ = {vec(state.w[k], most=4)},  J: {num(before.cost, 6)} → {num(state.cost, 6)}"
+    result = f"θ = {vec(new, most=4)},  J: {num(before.cost, 6)} → {num(state.cost, 6)}"
     return [*told, Phase(UPDATE, 4, sentence + whose, (update, result, *_score(model, state)))]
 
 

@@ -70,9 +70,12 @@ def sectors(frame: MvnFrame) -> Figure:
         lit = _stepping(frame) and frame.phase.name != story.SUM and sector == frame.state.desired
         marks.append(Area(_xy([0, *20 * fan]), colour=code, alpha=0.26 if lit else 0.11))
         if k <= MOST_NAMED:
-            x, y = _xy((1.42 - 0.17 * (fan[4].imag < -0.9)) * fan[4])[0]
-            marks.append(Text(x, y, f"sector {sector}\nclass {model.data.classes[code]}", colour="muted", room=110))
-            marks.append(_label(root, story.root_name(sector), root * np.exp(-0.5j), 25, 14))
+            # The picture is wide, so names move sideways, clear of the samples and of z; roots are named inside.
+            x, y = _xy(fan[4])[0] * (1.42, 1.2)
+            aside = (0 if abs(x) < 0.1 else np.copysign(38, x), -14 if y > 1.19 else 0)
+            name = f"sector {sector}\nclass {model.data.classes[code]}"
+            marks.append(Text(x, y, name, offset=aside, colour="muted", room=110))
+            marks.append(_label(root, story.root_name(sector), -root * np.exp(-0.6j), 19, 14))
     marks += [
         Segments(_ends(0, 20 * model.roots), colour="faint"),
         Line(_xy(CIRCLE), 1.5, colour="muted"),
@@ -163,7 +166,7 @@ def weights(frame: MvnFrame) -> Figure:
     if _stepping(frame) and frame.before is not None:
         x = frame.model.circled[frame.state.sample, 1:MOST_ARROWS]
         marks.append(Points(_xy(x), size=8, colour="focus", label="inputs"))
-        marks += [_label(value, f"x{sub(j)}", value, 13, 11) for j, value in enumerate(x, 1)]
+        marks += [_label(value, f"x{sub(j)}", -value * np.exp(-0.8j), 14, 11) for j, value in enumerate(x, 1)]
         if frame.phase.name == story.UPDATE:
             old = as_complex(frame.before.w)[:MOST_ARROWS]
             marks.append(Segments(_ends(old, w), 1.5, dashed=True, colour="focus", label="Δw"))
