@@ -140,3 +140,9 @@ def test_odd_memories_explain_and_draw_every_step(method, values):
     for position in range(run.finish().position + 1):
         assert run.seek(position).explain() and every_picture(run.experiment, phase=0)
         assert np.isfinite(list(run.metrics.values())).all()
+
+
+def test_the_linear_story_shows_no_rounding_residue():
+    run = cisim.load("bam-gram-schmidt")
+    while not run.stop_reason:
+        assert "e−1" not in run.step().explain()

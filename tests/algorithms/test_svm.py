@@ -205,9 +205,16 @@ def test_lesson_gamma():
     run = cisim.load("svm-gamma").finish()
     narrow, wide = run.metrics, run.change(gamma=1).finish().metrics
     assert narrow["accuracy"] == 1 and narrow["test_accuracy"] < 0.8 < wide["test_accuracy"]
-    assert narrow["support_vectors"] > 0.9 * 60 > 2 * wide["support_vectors"]
+    assert narrow["support_vectors"] == 60 > 2 * wide["support_vectors"]
 
 
 def test_digits_are_read_well():
     data = named_data("digits")
     assert cisim.start("svm", cisim.Dataset(data.X[:600], data.y[:600])).finish().metrics["test_accuracy"] > 0.94
+
+
+def test_the_default_limit_lets_fifteen_slow_machines_finish():
+    run = cisim.start("svm", shared("tables", "winequality-red.csv"), kernel="linear", c=10, test_fraction=0).finish()
+    Z = StandardScaler().fit_transform(run.data.X)
+    assert run.stop_reason == "converged"
+    assert np.mean(run.predict(run.data.X) == SVC(kernel="linear", C=10).fit(Z, run.data.y).predict(Z)) > 0.995

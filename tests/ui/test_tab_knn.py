@@ -5,6 +5,7 @@ from scipy.spatial.distance import cdist
 
 import cisim
 from cisim.algorithms.prototypes.knn_search import DISTANCES
+from cisim.ui.plots.marks import Line
 from cisim.ui.session import Session
 from cisim.ui.snapshot import Request, Viewport, take
 from cisim.ui.views.knn import KnnView
@@ -49,3 +50,10 @@ def test_every_step_can_be_drawn(data, values):
     run = cisim.start("knn", data, **values)
     for position in (0, 1, 2, 10**6):
         assert every_picture(run.seek(position).experiment)
+
+
+def test_the_boundary_between_two_samples_is_their_bisector_and_no_staircase():
+    run = cisim.start("knn", cisim.Dataset([[0, 0], [3, 4]], ["a", "b"]), k=1, test_fraction=0)
+    figure = every_picture(run.experiment)["Neighbours"]
+    (line,) = (mark.xy for mark in figure.marks if isinstance(mark, Line) and not mark.label)
+    assert np.nanmax(np.abs(line @ (0.6, 0.8) - 2.5)) < 0.005  # under half a pixel

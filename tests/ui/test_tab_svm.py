@@ -56,3 +56,15 @@ def test_clicking_a_machine_shows_its_margins(launch):
     left, top, right, bottom = user.tab.places["lower"].picture.handles[1].area
     user.drag(((left + right) / 2, (top + bottom) / 2), place="lower")
     assert user.tab.places["main"].picture.note.startswith("virginica against setosa")
+
+
+def test_no_slack_runs_across_the_plot():
+    def slacks(run):
+        marks = every_picture(run.experiment)["Margins"].marks
+        return [np.hypot(*(end[:2] - end[2:])) for mark in marks if isinstance(mark, Segments) for end in mark.ends]
+
+    run = cisim.start("svm").step(8)
+    assert run.metrics["at_bound"] and not slacks(run)
+    assert len(slacks(run.finish())) > 15
+    for c in (0.1, 0.2, 1):
+        assert max(slacks(cisim.start("svm", c=c).finish()), default=0) < 1

@@ -1,7 +1,11 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
+import cisim
 from cisim.ui.plots.marks import Text
+from cisim.ui.session import Session
+from cisim.ui.snapshot import Request, Viewport, take
+from cisim.ui.views.vc import ShatteringView
 
 
 def heading(user):
@@ -34,3 +38,10 @@ def test_picking_from_the_gallery_and_dragging_n(launch):
     (handle,) = user.tab.places["upper"].picture.handles
     user.drag((handle.x, handle.y), (2.5, handle.y), (3, handle.y), place="upper")
     assert 900 <= user.snapshot.setup.params.samples <= 1100
+
+
+def test_the_heading_covers_no_name_in_a_low_plot():
+    session = Session(cisim.load("vc-dimension-rectangles").finish().experiment)
+    figure = take(session, ShatteringView(), Request({"main": Viewport(size=(560, 300))})).places["main"].picture
+    bottom, top = figure.y.range
+    assert max(handle.area[3] for handle in figure.handles) < top - 0.1 * (top - bottom)

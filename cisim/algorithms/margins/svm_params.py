@@ -46,5 +46,11 @@ class SvmParams(Params):
         0.001, "Tolerance", "A machine is trained once its KKT violation is below this.", low=1e-9, high=1, more=True
     )
     iterations: int = param(
-        200_000, "Most steps", "The most pairs to optimise, in all.", low=1, high=MOST_ROUNDS, mid_run=True, more=True
+        MOST_ROUNDS,
+        "Most steps",
+        "The most pairs to optimise, in all.",
+        low=1,
+        high=MOST_ROUNDS,
+        mid_run=True,
+        more=True,
     )

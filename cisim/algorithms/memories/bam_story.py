@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cisim.aliases import Floats
 from cisim.core.explanation import Notice, Phase, count, dot, listed, num, sub, term, vec
 
 if TYPE_CHECKING:
@@ -62,6 +63,11 @@ def phases(model: Bam, before: BamState | None, state: BamState) -> list[Phase]:
     return (_answered if model.linear else _passed)(model, before, state)
 
 
+def _tidy(values: Floats) -> Floats:
+    """Without the 1e-17 that rounding leaves where a hand calculation gives 0."""
+    return np.where(np.abs(values) < 1e-12, 0.0, values)
+
+
 def _stored(model: Bam, before: BamState, state: BamState) -> list[Phase]:
     k, sign = model.changes[before.position]
     operator, scale = "+" if sign > 0 else "−", f" / {model.n}" if model.linear else ""
@@ -71,9 +77,10 @@ def _stored(model: Bam, before: BamState, state: BamState) -> list[Phase]:
         if sign > 0
         else f"Subtracting the same product leaves W as if pair {k + 1} had never been stored. Nothing is retrained."
     )
+    old, new = _tidy(before.W), _tidy(state.W)
     formulas = [
-        f"w{sub(i + 1)},{sub(j + 1)} ← w {operator} y{sub(i + 1)}·x{sub(j + 1)}{scale} = {num(before.W[i, j])} "
-        f"{operator} {term(model.Y[k, i])}·{term(model.X[k, j])}{scale} = {num(state.W[i, j])}"
+        f"w{sub(i + 1)},{sub(j + 1)} ← w {operator} y{sub(i + 1)}·x{sub(j + 1)}{scale} = {num(old[i, j])} "
+        f"{operator} {term(model.Y[k, i])}·{term(model.X[k, j])}{scale} = {num(new[i, j])}"
         for i, j in dict.fromkeys([(0, 0), (0, min(1, model.n - 1)), (model.m - 1, model.n - 1)])
     ]
     return [Phase(upcoming(model, before), 1 if sign > 0 else 2, sentence, tuple(formulas), focus=Focus(k))]
@@ -81,27 +88,32 @@ def _stored(model: Bam, before: BamState, state: BamState) -> list[Phase]:
 
 def _orthogonalised(model: Bam, before: BamState, state: BamState) -> list[Phase]:
     k = model.changes[before.position][0]
-    x, u, name = model.X[k], state.basis[k], sub(k + 1)
-    parts = [f"{term(v @ x / (v @ v), 3)}·u{sub(j + 1)}" for j, v in enumerate(before.basis) if v.any()]
+    x, u, name = model.X[k], _tidy(state.basis[k]), sub(k + 1)
+    overlaps = _tidy(before.basis @ x)
+    parts = [f"{term(overlaps[j] / (v @ v), 3)}·u{sub(j + 1)}" for j, v in enumerate(before.basis) if v.any()]
     sentence = (
         f"Gram-Schmidt takes from x{name} its part along each earlier u, (uᵀx / uᵀu)·u. The rest is new."
         if parts
         else "The first pattern has nothing to be orthogonal to, so it stays as it is."
     )
-    formulas = (f"u{name} = {listed([f'x{name}', *parts], ' − ', 5)}", f"u{name} = {vec(u, 3)},   uᵀu = {num(u @ u)}")
+    formulas = (
+        f"u{name} = {listed([f'x{name}', *parts], ' − ', 5)}",
+        f"u{name} = {vec(u, 3)},   uᵀu = {num(float(u @ u))}",
+    )
     first = Phase(upcoming(model, before), 1, sentence, formulas, False, Focus(k))
     if not u.any():
         sentence = f"x{name} is a blend of earlier patterns, which already fix the answer to it. W stays as it is."
         return [first, Phase(f"Skip pair {k + 1}", 2, sentence, focus=Focus(k))]
     sentence = f"W learns its error on y{name} along u{name} only, so earlier answers stay exact."
-    error = model.Y[k] - before.W @ x
-    weight = f"w₁,₁ ← {num(before.W[0, 0])} + {term(error[0])}·{term(u[0])} / {num(u @ u)} = {num(state.W[0, 0])}"
+    error, old, new = _tidy(model.Y[k] - before.W @ x), _tidy(before.W[0]), _tidy(state.W[0])
+    weight = f"w₁,₁ ← {num(old[0])} + {term(error[0])}·{term(u[0])} / {num(float(u @ u))} = {num(new[0])}"
     return [first, Phase(f"Store pair {k + 1}", 2, sentence, (f"y − W x = {vec(error, 3)}", weight), focus=Focus(k))]
 
 
 def _answered(model: Bam, before: BamState, state: BamState) -> list[Phase]:
     sentence = "One product gives the answer. With no threshold, an error d in x comes out as W d."
-    formulas = (f"y₁ = {dot(state.W[0], state.x, 4)} = {num(state.y[0])}", f"y = W x = {vec(state.y, 3)}")
+    y = _tidy(state.y)
+    formulas = (f"y₁ = {dot(_tidy(state.W[0]), state.x, 4)} = {num(y[0])}", f"y = W x = {vec(y, 3)}")
     return [Phase("Recall y", 3, sentence, formulas, focus=Focus(layer="y"))]
 
 

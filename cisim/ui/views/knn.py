@@ -7,11 +7,12 @@ from typing import TypeVar
 import numpy as np
 
 from cisim.algorithms.prototypes.knn import Knn
-from cisim.aliases import Floats, Progress, silent
+from cisim.aliases import Floats, Ints, Progress, silent
 from cisim.core.experiment import Change
 from cisim.core.explanation import num
 from cisim.core.params import Scaling
 from cisim.data.dataset import LARGEST_VALUE
+from cisim.ui.plots.maps import Grid, regions
 from cisim.ui.plots.marks import (
     Area,
     Axis,
@@ -34,6 +35,7 @@ from cisim.ui.views.knn_vote import KnnFrame, answered, distances, taken, vote
 T = TypeVar("T")
 
 MAP_WORK = 1e7  # in the units of `Knn.effort`
+HALVINGS = 4  # of a cell of the map, to place the boundary within it
 MOST_NUMBERED = 15
 MOST_SPOKES = 150
 AT_ONCE = 2000  # Data with no more cells is scored within the frame, so that nothing flickers under a drag.
@@ -86,12 +88,40 @@ def _decision_map(frame: KnnFrame, plane: Plane) -> list[Mark]:
     model = frame.model
     cell = float(np.clip(np.sqrt(np.prod(frame.size) * model.effort(model.params.k) / MAP_WORK), 4, 80))
     key = ("map", model.settings, plane.window, frame.size, str(frame.options.get("axes")))
+    if model.classifies:
+        return model.remember(key, lambda: _class_map(frame, plane, cell))
     marks = model.remember(key, lambda: plane.model_map(frame, cell))
-    return [
-        replace(mark, width=1, alpha=0.55) if isinstance(mark, Line) and not mark.label else mark
-        for mark in marks
-        if model.classifies or mark.label or not isinstance(mark, Line)  # The contours of steps are only noise.
-    ]
+    return [mark for mark in marks if mark.label or not isinstance(mark, Line)]  # The contours of steps are only noise.
+
+
+def _class_map(frame: KnnFrame, plane: Plane, cell: float) -> list[Mark]:
+    model, grid = frame.model, plane.grid(cell)
+
+    def shares(xy: Floats) -> Floats:
+        return model.respond(frame.shown, model.scaler.scale(plane.lift(xy)))
+
+    votes = shares(grid.points())
+    boundary = _boundary(grid, votes.argmax(axis=1), lambda xy: shares(xy).argmax(axis=1))
+    return [*regions(grid, votes, None), Line(boundary, 1.2, alpha=0.65)]
+
+
+def _boundary(grid: Grid, winners: Ints, classify: Callable[[Floats], Ints]) -> Floats:
+    """Votes jump, so a contour of them is a staircase. Each crossing is found by bisection along its cell's side."""
+    lines = [grid.contours(winners == code, [0.5]) for code in np.unique(winners)[:-1]]
+    line = np.concatenate([np.empty((0, 2)), *lines])
+    real = np.isfinite(line[:, 0])
+    corner, cell = np.transpose(grid.window)[0], np.ptp(grid.window, axis=1) / (grid.columns - 1, grid.rows - 1)
+    last = (grid.columns - 1, grid.rows - 1)
+    middles = (np.round(2 * (line[real] - corner) / cell) / 2).clip(0, last)
+    near, far = np.floor(middles), np.ceil(middles)
+    own = winners[(near @ (1, grid.columns)).astype(np.int64)]
+    # A boundary that crosses most cells is noise at this scale, and not worth more than the map itself cost.
+    for _ in range(min(HALVINGS, len(winners) // len(near)) if len(near) else 0):
+        middles = (near + far) / 2
+        same = (classify(corner + cell * middles) == own)[:, None]
+        near, far = np.where(same, middles, near), np.where(same, far, middles)
+    line[real] = corner + cell * (near + far) / 2
+    return line
 
 
 def _ball(model: Knn, plane: Plane, centre: Floats, radius: float) -> Floats:

@@ -20,6 +20,7 @@ from cisim.ui.views.svm_dual import SvmFrame, machine_in_sight, working_pair
 from cisim.ui.views.svm_lifted import lifted
 
 MOST_SLACKS = 60
+LONGEST_CURVED = 0.3  # of the plot's shorter side
 MAP_WORK = 4e6
 """Roughly the kernel values that one map may cost. Beyond it the grid gets coarser."""
 
@@ -139,17 +140,26 @@ def _halos(frame: SvmFrame, plane: Plane, machines: Sequence[Machine]) -> list[M
 
 
 def _slacks(frame: SvmFrame, plane: Plane, machine: Machine, grid: Grid, f: Floats) -> list[Mark]:
-    """From each support vector inside its margin to the nearest point of that margin."""
+    """From each support vector inside its margin to the nearest point of that margin.
+
+    ξ is a gap in f. A segment shows it truly for the linear kernel, and for the others only while it is short. Until
+    training ends, the margins are not yet those that the slacks are paid for.
+    """
     model, state = frame.model, frame.shown
     inside = np.flatnonzero((machine.alpha(state) == model.c) & (machine.slacks(state) > 0.01))
-    if len(model.data.features) != 2 or not 0 < len(inside) <= MOST_SLACKS:
+    if state.stop != "converged" or len(model.data.features) != 2 or not 0 < len(inside) <= MOST_SLACKS:
         return []
-    ends, pixel = [np.empty((0, 4))], np.ptp(plane.window, axis=1) / plane.size
+    found, pixel = [np.empty((0, 4))], np.ptp(plane.window, axis=1) / plane.size
     for side in (-1, 1):
         margin = grid.contours(f, [side])
         margin = margin[np.isfinite(margin[:, 0])]
         xy = plane.projection.locate(model.data, model.rows(machine)[inside[machine.dual.y[inside] == side]])
         if len(margin) and len(xy):
             nearest = (((xy[:, None] - margin) / pixel) ** 2).sum(axis=2).argmin(axis=1)
-            ends.append(np.hstack([xy, margin[nearest]]))
-    return [Segments(np.concatenate(ends), 1.6, colour="bad", label="slack ξ")]
+            found.append(np.hstack([xy, margin[nearest]]))
+    ends, (low, high) = np.concatenate(found), np.transpose(plane.window)
+    # An end on the plot's edge is only the nearest point in sight.
+    true = ((ends[:, 2:] > low + pixel) & (ends[:, 2:] < high - pixel)).all(axis=1)
+    if model.K.kind != kernels.LINEAR:
+        true &= np.hypot(*((ends[:, 2:] - ends[:, :2]) / pixel).T) <= LONGEST_CURVED * min(plane.size)
+    return [Segments(ends[true], 1.6, colour="bad", label="slack ξ")] if true.any() else []

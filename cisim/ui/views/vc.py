@@ -35,6 +35,7 @@ from cisim.ui.views.vc_bound import bound, growth
 VcFrame = Frame[Shattering, ShatteringState]
 
 MOST_THUMBNAILS = 64
+ABOVE, BELOW = 40, 18  # pixels kept clear of points, for the heading and the note
 SIDES: tuple[tuple[bool, Colour, str], ...] = ((True, "plus", "o"), (False, "minus", "s"))
 """Each label with its colour and shape."""
 
@@ -72,6 +73,17 @@ def _plane(frame: VcFrame) -> Plane:
     return Plane(model.data, frame.size, frame.window, frame.options.get("axes") if model.d > 2 else (0, 1), False)
 
 
+def _roomy_plane(frame: VcFrame) -> Plane:
+    """Zoomed out alike along both axes, until the heading and the note cover no point."""
+    plane, height = _plane(frame), frame.size[1]
+    if frame.window is None:
+        (left, right), (bottom, top) = plane.window
+        spare = min((ABOVE + BELOW) / max(height - ABOVE - BELOW, 1), 1)
+        dx, dy = (right - left) * spare / 2, (top - bottom) * spare / (ABOVE + BELOW)
+        plane.window = (left - dx, right + dx), (bottom - BELOW * dy, top + ABOVE * dy)
+    return plane
+
+
 def _heading(frame: VcFrame, k: int | None, verdict: Verdict | None, x: float, y: float) -> Text:
     model, member = frame.model, MEMBERS[frame.model.params.family]
     text = f"{model.labellings:,} labellings to try" if k is None else f"Labelling {k + 1:,}"
@@ -82,7 +94,7 @@ def _heading(frame: VcFrame, k: int | None, verdict: Verdict | None, x: float, y
 
 
 def points(frame: VcFrame) -> Figure:
-    model, plane = frame.model, _plane(frame)
+    model, plane = frame.model, _roomy_plane(frame)
     k, verdict = _in_sight(frame)
     every = plane.projection.locate(model.data, np.union1d(plane.drawn, np.arange(model.n)))
     xy, pixel = every[: model.n], np.ptp(plane.window, axis=1) / plane.size
