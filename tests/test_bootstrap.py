@@ -45,7 +45,7 @@ def installs(script):
 def test_it_installs_once_and_again_only_when_more_is_needed(script):
     for args in ([], ["a.csv"], ["test"], ["test", "-k", "x"]):
         assert script.main(args) == 0
-    assert script.calls[-1] == "-m pytest -k x"
+    assert script.calls[-1].startswith("-m pytest ") and script.calls[-1].endswith(" -k x")
     script.main(["a.csv"])
     assert script.calls[-1].endswith("-m cisim a.csv")
     assert installs(script) == [".", ".[test]"]

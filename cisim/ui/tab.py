@@ -121,7 +121,7 @@ class Tab(QWidget):
     def _load(self, opening: Callable[[], Opening], cold: bool) -> None:
         self.was_cold = cold
         if cold:
-            self.places["main"].say("Compiling this algorithm for your computer. It takes a few seconds, this once.")
+            self.places["main"].say("Compiling this algorithm for your computer. It happens once, and takes up to half a minute.")
 
         def load(progress: Progress) -> tuple[Opening, View[Any]]:
             if cold:

@@ -25,6 +25,8 @@ FAMILIES = list(dict.fromkeys(entry.family for entry in ENTRIES.values()))
 
 
 class Window(QMainWindow):
+    FIRST = "perceptron"
+    """The tab of the very first launch: it compiles in a moment, and the others follow in the background."""
     FOR_TABLES, FOR_POINTS = "mlp", "kmeans"
     """The tabs that can take any table, with a target and without."""
 
@@ -42,7 +44,7 @@ class Window(QMainWindow):
         self.menus = Menus(self)
         self._build()
         first = first or workspace.get("tab")
-        self.tab = self._make(first if first in ENTRIES else self.FOR_TABLES, opening)
+        self.tab = self._make(first if first in ENTRIES else self.FIRST, opening)
         self.go_to(self.tab.id)
 
     def _build(self) -> None:
@@ -98,7 +100,7 @@ class Window(QMainWindow):
     def _warm_the_rest(self, tab: Tab) -> None:
         if tab.was_cold and not self._warming:
             self._warming = True
-            self.runner.submit("warm", partial(warmup.warm, list(ENTRIES)), lambda _: None, tab.complain)
+            self.runner.submit("warm", partial(warmup.warm, [self.FOR_TABLES, *ENTRIES]), lambda _: None, tab.complain)
 
     def for_every_tab(self, act: Callable[[Tab], object]) -> None:
         """Now for the tabs that exist, and for the others when they are first shown."""
