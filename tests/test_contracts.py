@@ -102,7 +102,7 @@ def test_a_version_1_file_opens_as_it_was_saved(id):
     expected = json.loads((FIXTURES / "v1" / f"{id}.json").read_text())
     run = cisim.load(FIXTURES / "v1" / f"{id}.cisim")
     assert run.position == expected["position"]
-    assert {name: run.metrics[name] for name in expected["metrics"]} == pytest.approx(expected["metrics"], abs=1e-9)
+    assert {name: run.metrics[name] for name in expected["metrics"]} == pytest.approx(expected["metrics"])
     examine(run.seek(1))
     assert run.finish().stop_reason
 

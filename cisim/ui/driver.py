@@ -18,12 +18,16 @@ from cisim.ui.view import View
 
 T = TypeVar("T")
 Command = Callable[[Session], object]
+Turn = tuple[list[Problem], Snapshot, dict[object, Any]]
+"""The commands that were refused, the snapshot, and the studies that its panels asked for."""
 
 FRAME = 0.014
-"""Seconds between turns: a little under a screen's 1/60, so that timers' jitter costs no frame."""
-TRAINING = 0.006
-"""Seconds of each frame given to training. The rest is for the pictures."""
-LIVE_TRAINING = 0.022
+"""Seconds between frames: a little under a screen's 1/60, so that timers' jitter costs no frame."""
+TRAINING = 0.011
+"""Seconds of each frame for training, less what its pictures are expected to take."""
+LEAST_TRAINING = 0.002
+SEEKING = 0.022
+"""Seconds for a seek or a Live refit before a picture of the way there is shown."""
 DRAG_PAUSE = 0.25
 """Seconds that playing waits after a move of the mouse, so that a drag leaves one mark on the timeline."""
 
@@ -75,12 +79,15 @@ class Driver(QObject):
         self._commands: list[Command] = []
         self._busy = self._stale = self.playing = self.live = False
         self.speed = SPEEDS[0]
-        self._owed = self._last_turn = self._held_until = 0.0
+        self._owed = self._last_turn = self._last_shown = self._held_until = 0.0
         self._studies: dict[object, Any] = {}
         self._study_jobs: dict[object, Job] = {}
         self._studied: object = None
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._turn)
+        self._waiting: Turn | None = None
+        self._pacer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._pacer.timeout.connect(self._deliver)
 
     def attach(self, session: Session, view: View[Any]) -> None:
         self._session, self._view = session, view
@@ -167,15 +174,16 @@ class Driver(QObject):
         session, view, now = self._session, self._view, time.perf_counter()
         if session is None or self._busy:
             return
+        self._timer.stop()
         due, unit, self._last_turn = self._due(now), self.speed.unit, now
         if self.playing and not (due or self._stale):
             self._timer.start(round(1000 * FRAME))
             return
         catch_up, request = self._backlog(), self._request(self.playing and self.speed.rate > 50)
-        budget = LIVE_TRAINING if self.live and not self.playing else TRAINING
+        budget = max(TRAINING - request.seconds, LEAST_TRAINING) if self.playing else SEEKING
         known, studied = dict(self._studies), self._studied
 
-        def work(_progress: Progress) -> tuple[list[Problem], Snapshot, dict[object, Any]]:
+        def work(_progress: Progress) -> Turn:
             problems = catch_up()
             if due and unit == "phase":
                 session.forward("phase")
@@ -198,18 +206,29 @@ class Driver(QObject):
         self._busy, self._stale = True, False
         self._runner.submit(self.lane, work, self._received, self._failed)
 
-    def _received(self, result: tuple[list[Problem], Snapshot, dict[object, Any]]) -> None:
-        problems, snapshot, wanted = result
-        self._busy = False
+    def _received(self, result: Turn) -> None:
+        """Turns differ in length, so while playing a snapshot waits for its frame: the pace on screen stays even."""
+        self._waiting = result
+        early = round(1000 * (self._last_shown + FRAME - time.perf_counter()))
+        if self.playing and early > 0:
+            self._pacer.start(early)
+        else:
+            self._deliver()
+
+    def _deliver(self) -> None:
+        assert self._waiting is not None
+        (problems, snapshot, wanted), self._waiting = self._waiting, None
+        self._busy, self._last_shown = False, time.perf_counter()
         if self.playing and not snapshot.upcoming and not snapshot.unfinished and not self._commands:
             self.play(False)
-        if self.playing or self._stale or snapshot.unfinished:
-            stale = self._stale or snapshot.unfinished
-            self.redraw()
-            self._stale = stale
         self._start_studies(snapshot, wanted)
         self.arrived.emit(snapshot)
         self._report(problems)
+        self._stale |= snapshot.unfinished
+        if self.playing:
+            self._turn()  # Now, so that the worker trains while the window paints.
+        elif self._stale:
+            self.redraw()
 
     def _failed(self, error: Exception) -> None:
         self._busy = self.playing = False

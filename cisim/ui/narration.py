@@ -7,11 +7,12 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from cisim.core.experiment import Change
-from cisim.core.explanation import Notice, Phase
+from cisim.core.params import Spec, specs
 from cisim.ui import theme, widgets
 from cisim.ui.fields import write_value
 from cisim.ui.painting import colour_of, metrics
 from cisim.ui.plots.colours import Colour
+from cisim.ui.snapshot import Snapshot
 
 HEIGHT = 136
 WRAP = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft
@@ -98,7 +99,10 @@ class Narration(QFrame):
         right = widgets.holder(widgets.column(self.story, widgets.row(self.remedy, None), gap=0))
         self.setLayout(widgets.row(self.code, right, margin=theme.GAP - 2, gap=theme.GAP + 4))
 
-    def tell(self, code: Sequence[str], phase: Phase | None, notices: Sequence[Notice], stopped: bool) -> None:
+    def tell(self, snapshot: Snapshot) -> None:
+        moment, notices, declared = snapshot.moment, snapshot.notices, specs(snapshot.kind.Parameters)
+        code = moment.algorithm.pseudocode if moment else snapshot.kind.pseudocode
+        phase, stopped = moment.phase if moment else None, bool(moment and moment.state.stop)
         self.code.show_lines(code, phase.line if phase else None)
         told: list[tuple[str, Colour]] = [
             (n.text, "bad" if n.warning else "good" if stopped else "muted") for n in notices[:2]
@@ -110,10 +114,18 @@ class Narration(QFrame):
         self.story.tell(told)
         self.remedy.setVisible(bool(self._fix))
         if self._fix:
-            settings = ", ".join(f"{name} = {write_value(value) or 'automatic'}" for name, value in self._fix.items())
+            settings = ", ".join(
+                f"{declared[name].label}: {_worded(value, declared[name])}" for name, value in self._fix.items()
+            )
             self.remedy.setText(f"Try {settings[:60]}".replace("&", "&&"))
 
     def _apply(self) -> None:
         self.fixed.emit(
             Change(self._fix, restart="rate" in self._fix)
         )  # A smaller rate cannot mend weights that blew up.
+
+
+def _worded(value: object, spec: Spec) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return write_value(value) or spec.hints.blank

@@ -110,9 +110,11 @@ class MarkPainter:
     def __init__(self, painter: QPainter, mapping: Mapping, vector: bool = False) -> None:
         self.painter, self.to_pixels, self.vector = painter, mapping, vector
         self._hex, self._ratio = theme.current().hex, painter.device().devicePixelRatioF()
+        self._font: tuple[int, bool] | None = None
         painter.setRenderHint(_ANTIALIASING)
 
     def draw(self, marks: Sequence[Mark]) -> None:
+        self._font = None
         with np.errstate(all="ignore"):
             for mark in marks:
                 match mark:
@@ -130,6 +132,7 @@ class MarkPainter:
                         self._fill(self.to_pixels(mark.xy), mark)
                     case Image():
                         self._image(mark)
+        self._font = None  # The caller may restore the painter, and with it another font.
 
     def _pixels(self, places: ArrayLike, width: int) -> Rows:
         """Rows of `width` coordinates in pixels, without those that are not finite: a short list, or an array."""
@@ -230,7 +233,9 @@ class MarkPainter:
             widest = max(width for _, width in lines)
             box = QRectF(x - mark.anchor[0] * widest - 3, top - 1, widest + 6, pitch * len(lines) + 2)
             painter.fillRect(box, colour_of("paper", 0.86))
-        painter.setFont(theme.font(mark.size, mark.bold))
+        if self._font != (mark.size, mark.bold):
+            self._font = (mark.size, mark.bold)
+            painter.setFont(theme.font(*self._font))
         painter.setPen(_pen(self._hex(mark.colour), mark.alpha))
         for i, (line, width) in enumerate(lines):
             painter.drawText(QPointF(x - mark.anchor[0] * width, top + i * pitch + ascent), line)

@@ -38,6 +38,8 @@ class Request:
     """By place: main, upper or lower. Places left out are not drawn."""
     options: Mapping[str, Any] = field(default_factory=dict)
     hurried: bool = False
+    seconds: float = 0.0
+    """What these pictures have lately cost."""
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,9 @@ class Tab(QWidget):
     def _load(self, opening: Callable[[], Opening], cold: bool) -> None:
         self.was_cold = cold
         if cold:
-            self.places["main"].say("Compiling this algorithm for your computer. It happens once, and takes up to half a minute.")
+            self.places["main"].say(
+                "Compiling this algorithm for your computer. It happens once, and takes up to half a minute."
+            )
 
         def load(progress: Progress) -> tuple[Opening, View[Any]]:
             if cold:
@@ -259,7 +261,12 @@ class Tab(QWidget):
 
     def _request(self, hurried: bool) -> Request:
         names = self._rota.next(self.large, {n: p.cost for n, p in self.places.items()}) if hurried else self.places
-        return Request({name: self.places[name].viewport() for name in names}, dict(self.options), hurried)
+        return Request(
+            {name: self.places[name].viewport() for name in names},
+            dict(self.options),
+            hurried,
+            sum(self.places[name].cost for name in names),
+        )
 
     def _show(self, snapshot: Snapshot) -> None:
         previous, self.snapshot = self.snapshot, snapshot
@@ -269,10 +276,9 @@ class Tab(QWidget):
             if name in snapshot.places:
                 place.show_drawn(snapshot.places[name])
         if len(snapshot.places) == len(self.places) or self._rota.turns % 8 == 0:
-            stopped = moment is not None and bool(moment.state.stop)
-            code = model.pseudocode if model else snapshot.kind.pseudocode
-            self.narration.tell(code, moment.phase if moment else None, snapshot.notices, stopped)
-        self.transport.show_snapshot(snapshot)
+            self.narration.tell(snapshot)
+        if len(snapshot.places) == len(self.places) or self._rota.turns % 4 == 2:
+            self.transport.show_snapshot(snapshot)
         if previous is None or (previous.title, previous.notes) != (snapshot.title, snapshot.notes):
             self.notes.say(snapshot.notes, snapshot.title)
         if self.form is not None:

@@ -125,7 +125,7 @@ class Transport(QFrame):
         if snapshot is None or snapshot.moment is None:
             text = "Next"
         elif not snapshot.upcoming:
-            text = f"Finished: {snapshot.moment.state.stop}"
+            text = "Diverged" if snapshot.moment.state.stop == "diverged" else "Finished"
         elif unit == "phase":
             text = (
                 "Next phase"

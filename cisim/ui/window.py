@@ -40,6 +40,7 @@ class Window(QMainWindow):
         self._for_new_tabs: list[Callable[[Tab], object]] = []
         self._last_of_family: dict[str, str] = {}
         self._warming = False
+        self._seen: object = None
         self.documents = Documents(self)
         self.menus = Menus(self)
         self._build()
@@ -139,6 +140,10 @@ class Window(QMainWindow):
 
     def _refresh(self) -> None:
         tab = self.tab
+        seen = (tab, tab.snapshot and (tab.snapshot.version, tab.snapshot.unsaved, tab.path))
+        if seen == self._seen:
+            return
+        self._seen = seen
         name = tab.path.name.replace("[*]", "[ * ]") if tab.path else ENTRIES[tab.id].title
         self.setWindowTitle(f"{name}[*] – cisim")
         self.setWindowModified(tab.snapshot is not None and tab.snapshot.unsaved)

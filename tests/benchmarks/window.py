@@ -57,7 +57,7 @@ def flat_out(app, window):
     paused = time.perf_counter()
     tab.driver.play(False)
     seen = len(stamps)
-    spin(app, lambda: len(stamps) > seen and not tab.snapshot.unfinished)
+    spin(app, lambda: len(stamps) > seen and tab.driver.idle)
     pause = 1000 * (stamps[-1] - paused)
     tab.shown.disconnect(shown)
     settle(window)

@@ -82,7 +82,7 @@ def errors(w: Floats, columns: Floats, y: Floats) -> int:
     return wrong
 
 
-@kernel
+@kernel(fastmath={"reassoc"})  # Lets a long sum be added up in several lanes at once.
 def present(w: Floats, X: Floats, y: Floats, samples: Ints, rate: float) -> tuple[int, float]:
     """Show the neuron `samples` in turn. Returns its mistakes, and its activation on the last one."""
     mistakes, activation = 0, 0.0

@@ -142,9 +142,8 @@ class Easel(QWidget):
         painter.restore()
 
     def _tell(self, snapshot: Snapshot, card: QRect, painter: QPainter) -> None:
-        narration, moment = self._narration, snapshot.moment
-        code = (moment.algorithm if moment else snapshot.kind).pseudocode
-        narration.tell(code, moment.phase if moment else None, snapshot.notices, bool(moment and moment.state.stop))
+        narration = self._narration
+        narration.tell(snapshot)
         inside = card.adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
         for part, left in ((narration.code, 0), (narration.story, narration.code.width() + theme.GAP + 4)):
             part.resize(inside.width() - left, inside.height())
