@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ Label = str | int | float | bool
 MOST_CELLS = 20_000_000
 LARGEST_VALUE = 1e100  # Squares, and their sums, must stay finite.
 MOST_GUESSED_CLASSES = 30
+NAMED_THINGS = ("item", "city", "teacher")
 
 
 class Dataset:
@@ -140,6 +142,19 @@ class Dataset:
             y=None if self.y is None else np.concatenate([self.y, np.asarray(y)]) if len(self) else y,
             ids=np.concatenate([self.ids, first + np.arange(len(rows))]),
         )
+
+    @property
+    def names_rows(self) -> bool:
+        """Whether the target gives each row a name of its own, which a new row must not copy."""
+        if self.y is None or self.numeric_target or self.target not in NAMED_THINGS:
+            return False
+        return len(np.unique(self.y)) == len(self)
+
+    def unused_names(self, n: int) -> list[str]:
+        """For `n` new rows: "item 31", "item 32"."""
+        taken = set(self.classes)
+        names = (f"{self.target} {number}" for number in count(len(self) + 1))
+        return list(islice((name for name in names if name not in taken), n))
 
     def without(self, rows: Bools) -> "Dataset":
         """A copy without the rows marked True."""

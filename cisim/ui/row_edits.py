@@ -93,9 +93,12 @@ def add_row(like: int | None) -> Change:
     """A copy of the row with the identity `like`; or else a row in the middle of the plot, of the first class."""
 
     def add(data: Dataset) -> Dataset:
-        if len(rows := np.flatnonzero(data.ids == like)):
-            return data.with_rows(data.X[rows], None if data.y is None else data.y[rows])
+        rows = np.flatnonzero(data.ids == like)
         middle, width = data.extent.mean(axis=0), len(data.features)
+        if data.names_rows:
+            return data.with_rows(data.X[rows] if len(rows) else [middle[:width]], data.unused_names(1))
+        if len(rows):
+            return data.with_rows(data.X[rows], None if data.y is None else data.y[rows])
         y: Any = None
         if data.y is not None:
             y = [data.classes[0] if data.classes else "A"] if data.has_classes else middle[width:]

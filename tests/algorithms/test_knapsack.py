@@ -108,6 +108,8 @@ def test_fractions_that_add_up_to_the_capacity_fit():
         ("2 10\n5 -4\n6 2\n", "Line 2: a value or a weight cannot be negative"),
         ("2 10\n5 4\n6 2\n7 7\n", "Line 4 follows the 2 items"),
         ("weight,value\n1,2\n-3,4\n", "Item 2 has the weight −3"),
+        ("weight,value\n1,2\nten,4\n", "line 3: 'ten' under 'weight' is not a number"),
+        ("weight,value\n" + "1,2\n" * 30 + "ten,4\n", "line 32: 'ten' under 'weight' is not a number"),
         ("weight,value\n1,2\n,4\n5,6\n", "line 3: 'weight' is missing"),
         ("a,b\n1,2\n3,4\n", "needs a column named weight"),
     ],

@@ -136,7 +136,7 @@ def test_wishes_come_with_the_table_and_are_kept(tmp_path):
         ("teacher,1A,1B\nAda,1,20\nBo,1,15\n", "class 1B must attend 35 hours"),
         ("teacher,1A,1B\nAda,1,2\nBo,1,-2\n", "line 3.*1B"),
         ("teacher,1A,1B\nAda,1.5,2\nBo,1,2\n", "line 2.*1A"),
-        ("teacher,1A,1B\nAda,1,2\nBo,many,2\nCy,1,2\n", "many.*line 3"),
+        ("teacher,1A,1B\nAda,1,2\nBo,many,2\nCy,1,2\n", "line 3: 'many' under '1A'"),
         ("teacher,1A,1B\nAda,1,2\n,1,2\nCy,1,2\n", "line 3.*no name"),
         ("teacher,1A,1B\nAda,0,0\nBo,0,0\n", "nothing to plan"),
         ("teacher\nAda\nBo\n", "a column of hours"),

@@ -5,7 +5,12 @@ import csv
 import pytest
 from PySide6.QtCore import Qt
 
+import cisim
+from cisim.ui.arrangement import Arrangement
+from cisim.ui.data_tools import DataTools
 from cisim.ui.plots.marks import Text
+from cisim.ui.row_edits import add_row
+from tests.pictures import every_picture
 
 TRIANGLE = "NAME: t\nTYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 0 3\n3 4 0\nEOF\n"
 
@@ -66,3 +71,55 @@ def test_an_ordinary_table_at_launch_leaves_the_cities_alone(launch, tmp_path):
     user.menu("File", "Open…")
     user.until(lambda: user.data.name == "points.csv")
     assert user.tab.id == "ga-tsp"
+
+
+def written(run, panel, hurried=False):
+    picture = every_picture(run.experiment, hurried=hurried)[panel]
+    return [mark.text for mark in picture.marks if isinstance(mark, Text)]
+
+
+def test_painted_items_get_names_of_their_own(launch):
+    user = launch("ga-knapsack")
+    user.tab.arrange(Arrangement(panels={"main": "Items"}))
+    user.settle()
+    user.click(user.tab.findChild(DataTools).buttons["Point"])
+    user.drag((30, 10))
+    user.drag((33, 12))
+    assert user.data.y[-2:].tolist() == ["item 31", "item 32"]
+
+
+@pytest.mark.parametrize("like", [None, 0])
+def test_an_added_row_gets_a_name_that_is_not_taken(like):
+    data = cisim.Dataset([[0, 0], [1, 1]], ["Oslo", "city 3"], target="city")
+    assert add_row(like).rows(data).y.tolist() == ["Oslo", "city 3", "city 4"]
+
+
+def test_a_class_that_happens_to_be_a_city_is_still_copied():
+    data = cisim.Dataset([[0, 0], [1, 1]], ["Oslo", "Oslo"], target="city")
+    assert add_row(0).rows(data).y.tolist() == ["Oslo"] * 3
+
+
+@pytest.mark.parametrize(("id", "panel"), [("ga-timetable", "Timetable"), ("ga-knapsack", "Child")])
+def test_cells_are_not_labelled_in_a_hurry(id, panel):
+    run = cisim.start(id).step(3)
+    assert len(written(run, panel, hurried=True)) < 40 < len(written(run, panel))
+
+
+def test_lessons_by_hand_show_the_numbers_that_they_speak_of():
+    assert "4. lamp" in written(cisim.load("ga-knapsack-decoder"), "Sack")
+    assert set("12345678") <= set(written(cisim.load("ga-tsp-order").step(2), "Child"))
+
+
+def test_the_names_of_cities_lie_outside_a_square_tour():
+    run = cisim.start("ga-tsp", cisim.Dataset([[0, 0], [1, 0], [1, 1], [0, 1]]), generations=2).finish()
+    names = [mark for mark in every_picture(run.experiment)["Map"].marks if isinstance(mark, Text)]
+    sides = {name.text: (name.offset[0] > 0, name.offset[1] < 0) for name in names}
+    assert sides == {"1": (False, False), "2": (True, False), "3": (True, True), "4": (False, True)}
+
+
+def test_only_a_short_run_of_one_parent_is_told_to_run_longer():
+    def advice(run):
+        return [notice.fix for notice in run.engine.algorithm.notices(run.engine.state) if notice.fix]
+
+    assert advice(cisim.start("evolution-strategy", strategy="1+1").finish()) == [{"generations": 500}]
+    assert not advice(cisim.load("evolution-strategy-one-fifth").finish())

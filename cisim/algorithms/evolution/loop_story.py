@@ -115,7 +115,7 @@ def pairing(model: Model, before: EvolutionState, state: EvolutionState, line: i
 
 def keeping(model: Model, state: EvolutionState, line: int) -> Phase:
     places = np.flatnonzero(state.elite >= 0)
-    sentence = "With no elite the population can lose its best, so that is noted on the side."
+    sentence = "With no elite the population can lose its best, so the best ever is recorded separately."
     if len(places) == 1:
         sentence = f"The best parent, number {state.elite[places[0]] + 1}, replaces the worst child, {places[0] + 1}."
     elif len(places):

@@ -224,7 +224,7 @@ def notices(model: Strategy, state: StrategyState) -> list[Notice]:
     if state.stop and state.best_violation == 0:
         where = f"f{vec(state.best[: model.d], 6, 4)} = {num(state.best_value, 7)}"
         text, fix = f"The best of {count(model.evaluations(state.round), 'point')} is {where}.", {}
-        if model.params.strategy == SINGLE and state.round < 500:
+        if model.params.strategy == SINGLE and state.round < 250:
             text, fix = f"{text} One child at a time needs longer.", {"generations": 500}
         found.append(Notice(text, False, fix))
     elif state.stop and np.isfinite(state.best_violation):

@@ -66,14 +66,18 @@ def _named(columns: Sequence[Column], names: Sequence[str]) -> Column | None:
 
 def _hours(table: Table, column: Column, rows: Sequence[int]) -> Floats:
     """An empty cell is 0. One that the table's reader could not use looks empty too, but must not pass for 0."""
-    for note in table.notes:
-        if note.startswith(f"{column.name!r} has ") and "cannot be used as a number" in note:
-            raise Problem(f"{table.name}: {note.rpartition(';')[0]}. Hours must be whole numbers.")
+
+    def refusal(line: int, cell: str) -> Problem:
+        return Problem(
+            f"{table.name}, line {line}: {cell[:30]!r} under {column.name!r} is not a whole number of hours."
+        )
+
+    if column.stray:
+        raise refusal(*column.stray)
     cells = [column.cell(row) for row in rows]
     for row, cell in zip(rows, cells, strict=True):
         if cell not in ("", "-") and not (is_number(cell) and float(cell) >= 0 and float(cell).is_integer()):
-            where = f"{table.name}, line {table.lines[row]}"
-            raise Problem(f"{where}: {cell[:30]!r} under {column.name!r} is not a whole number of hours.")
+            raise refusal(table.lines[row], cell)
     return np.array([0.0 if cell in ("", "-") else float(cell) for cell in cells])
 
 

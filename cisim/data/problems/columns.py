@@ -8,6 +8,7 @@ import numpy as np
 from cisim.aliases import Array, Floats
 from cisim.data.dataset import Dataset, Instance
 from cisim.data.problems import knapsack, tsplib
+from cisim.data.problems.text import is_number
 from cisim.data.tables import Column, Table
 from cisim.data.tables.columns import key
 from cisim.errors import Problem
@@ -76,11 +77,21 @@ def _named(table: Table, names: Sequence[str]) -> Column | None:
 def _numbers(table: Table, columns: Sequence[Column]) -> Floats:
     """A row with a gap is refused and not dropped, since that would silently be another problem."""
     for column in columns:
-        if not column.numeric:
-            raise Problem(f"{table.name}: the column {column.name!r} must hold only numbers.")
+        _refuse_words(table, column)
         if column.missing:
             raise Problem(f"{table.name}, line {table.lines[int(column.absent.argmax())]}: {column.name!r} is missing.")
     return np.column_stack([column.values for column in columns])
+
+
+def _refuse_words(table: Table, column: Column) -> None:
+    stray = column.stray
+    if not column.numeric:
+        cells = ((table.lines[row], column.cell(row)) for row in range(table.rows))
+        stray = next(((line, cell) for line, cell in cells if cell and not is_number(cell.replace(",", "."))), None)
+    if stray:
+        raise Problem(f"{table.name}, line {stray[0]}: {stray[1][:30]!r} under {column.name!r} is not a number.")
+    if not column.numeric:
+        raise Problem(f"{table.name}: the column {column.name!r} must hold only numbers.")
 
 
 def _names(table: Table) -> Array | None:

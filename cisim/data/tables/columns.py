@@ -37,6 +37,8 @@ class Column:
     kind: Kind
     values: Array
     labels: tuple[str, ...] = ()
+    stray: tuple[int, str] | None = None
+    """The line and the text of the first cell that is not empty, but counts as missing since it is no number."""
 
     @property
     def numeric(self) -> bool:
@@ -126,8 +128,10 @@ def _distinct_names(written: list[str], notes: list[str]) -> list[str]:
 
 
 def _number_column(name: str, numbers: Numbers, blocks: list[str], grid: Grid) -> Column:
+    stray = None
     if numbers.strays:
         row, cell = numbers.first_stray
+        stray = (int(grid.lines[row]), cell)
         grid.notes.append(
             f"{name!r} has {counted(numbers.strays, 'cell')} that cannot be used as a number, from {quoted(cell)} "
             f"on line {grid.lines[row]}; such cells count as missing."
@@ -139,7 +143,7 @@ def _number_column(name: str, numbers: Numbers, blocks: list[str], grid: Grid) -
     packed_date = words_of(name) in _DATE_NAMES and bool(
         ((values > 1e7) & (values < 3e7)).all() or ((values > 25_000) & (values < 60_000) & (values % 1 == 0)).all()
     )
-    return Column(name, "date" if packed_date else "number", values)
+    return Column(name, "date" if packed_date else "number", values, stray=stray)
 
 
 def _label_column(

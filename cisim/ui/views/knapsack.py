@@ -121,7 +121,7 @@ def _sack(frame: SackFrame, box: Box) -> tuple[list[Mark], Handle]:
         Text(middle, rim - 3, f"capacity {num(model.capacity, 7)}", (0.5, 1), colour="muted"),
         Text(middle, bottom + 10, f"weight {num(load, 7)}", (0.5, 0), colour="muted"),
     ]
-    names = model.names()
+    names = [f"no. {name}" if name.isdigit() else name for name in model.names()]  # Or it looks like an amount.
     for i, (x1, y1, x2, y2) in zip(packed.tolist(), stack.tolist(), strict=False):
         if y2 - y1 >= 11:
             marks.append(Text(x1 + 6, (y1 + y2) / 2, names[i], (0, 0.5), size=11, room=0.45 * width))
@@ -147,6 +147,7 @@ def _shelf(frame: SackFrame, box: Box) -> tuple[list[Mark], Floats, Ints]:
     share = model.sacks(frame.state.population)[:, shown].mean(axis=0)
     bars = np.column_stack([x + 2, y + dy - gap - 7, x + 2 + share * (dx - gap - 4), y + dy - gap - 2])
     which = "Items" if len(shown) == model.m else f"{len(shown)} of {model.m:,} items"
+    popular = "share of sacks that pack it" if width >= 280 else "how often packed"
     radius = 4 if len(shown) <= 60 else 0
     marks: list[Mark] = [
         Text(left, top + 1, f"{which}, by value / weight, best first", (0, 0), colour="muted", room=width),
@@ -154,14 +155,16 @@ def _shelf(frame: SackFrame, box: Box) -> tuple[list[Mark], Floats, Ints]:
         Boxes(cards[packed], fill=0.25, width=1.5, radius=radius, colour="accent"),
         Boxes(bars[share > 0], fill=0.9, width=0, colour=MATE),
         Text(left, top + height, "■ in the best sack", (0, 1), size=11, colour="accent"),
-        Text(left + 112, top + height, "▬ share of sacks that pack it", (0, 1), size=11, colour=MATE, room=width - 112),
+        Text(left + 112, top + height, f"▬ {popular}", (0, 1), size=11, colour=MATE, room=width - 112),
     ]
     if dx >= 30 and dy >= 26:
         names = model.names()
+        if model.decodes:  # Its genes count through the list of items, which the shelf has sorted.
+            names = [name if name == str(i) else f"{i}. {name}" for i, name in enumerate(names, 1)]
         for i, (x1, y1, x2, y2) in zip(shown.tolist(), cards.tolist(), strict=True):
             centre, middle, full = (x1 + x2) / 2, (y1 + y2 - 6) / 2, dx >= 52 and dy >= 44
             marks.append(Text(centre, middle - 8 * full, names[i], size=11, bold=full, room=dx - 8))
-            if full:
+            if full and not frame.hurried:
                 amounts = f"{num(model.values[i], 3)} / {num(model.weights[i], 3)}"
                 marks.append(Text(centre, middle + 8, amounts, size=11, colour="muted", room=dx - 6))
     return marks, cards, shown
@@ -223,7 +226,7 @@ def _stages(frame: SackFrame, row: int, box: Box) -> list[Mark]:
         marks += [
             Text(left, y, stage.title, (0, 0), size=11, bold=True, colour=colour),
             Text(left, y + 13, f"f = {verdict}", (0, 0), size=11, colour="bad" if over else "muted", room=70),
-            *lineage.strip(model, stage, (start, y + 1, room, cells)),
+            *lineage.strip(frame, stage, (start, y + 1, room, cells)),
         ]
         packed = np.flatnonzero(sack)
         ends = start + np.cumsum(model.weights[packed]) / unit

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cisim.algorithms.evolution import lineage_story, loop_story
-from cisim.algorithms.evolution.lineage import Lineage, LineageState
+from cisim.algorithms.evolution.lineage import LineageState
 from cisim.algorithms.evolution.loop import CROSS, MUTATE, SELECT
 from cisim.aliases import Array, Bools, Ints
 from cisim.core.explanation import num
@@ -99,22 +99,22 @@ def pending(frame: LineageFrame) -> Array:
     return (state.pool, state.crossed, state.offspring, state.children)[progress(frame) - 1]
 
 
-def strip(model: Lineage[Any], stage: Stage, box: Box) -> list[Mark]:
+def strip(frame: LineageFrame, stage: Stage, box: Box) -> list[Mark]:
     """A chromosome as a row of cells, coloured by where each gene came from."""
     assert stage.genes is not None and stage.origins is not None
-    (left, top, width, height), genes = box, model.spelt(stage.genes)
+    (left, top, width, height), genes = box, frame.model.spelt(stage.genes)
     dx = width / len(genes)
     strength = 0.16 + 0.6 * genes if genes.dtype == np.uint8 else np.full(len(genes), 0.55)
     window = ((left, left + width), (top, top + height))
     marks: list[Mark] = [Image(tinted(stage.origins[None], strength[None]), window, smooth=False)]
-    if dx >= 5:
+    if dx >= 5 and not frame.hurried:
         marks.append(
             Segments([(x, top, x, top + height) for x in left + dx * np.arange(1, len(genes))], colour="paper")
         )
-    if dx >= 3 + 6 * len(str(genes.max())) and height >= 11:
+    if dx >= 3 + 6 * len(str(genes.max())) and height >= 11 and not frame.hurried:
         marks += [Text(left + (j + 0.5) * dx, top + height / 2, str(gene), size=10) for j, gene in enumerate(genes)]
     inner = [left + cut * dx for cut in stage.cuts if 0 < cut < len(genes)]
-    return [*marks, Segments([(x, top - 3, x, top + height + 3) for x in inner], 2)]
+    return [*marks, Segments([(x, top - 3, x, top + height + 3) for x in inner], 2)] if inner else marks
 
 
 def child_panel(frame: LineageFrame, draw: Callable[[int, Box], list[Mark]]) -> Diagram:

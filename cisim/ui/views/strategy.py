@@ -158,7 +158,9 @@ def population(frame: StrategyFrame) -> Figure:
     name = f"({model.mu}{',' if model.params.strategy == COMMA else '+'}{model.lam})"
     caption = f"{'EP' if model.params.strategy == PROGRAMMING else name}, generation {record.round}"
     zoom = model.width[0] / np.ptp(land.window[0])
-    figure = land.figure([*marks, land.caption(caption + f", zoomed ×{num(zoom, 2)}" * int(zoom > 2))], handles)
+    figure = land.figure(
+        [*marks, land.caption(caption + f", zoomed ×{num(float(f'{zoom:.2g}'), 2)}" * int(zoom > 2))], handles
+    )
     return figure if zoom < 1000 else replace(figure, x=_scale(figure.x), y=_scale(figure.y))
 
 

@@ -85,15 +85,17 @@ def timetable(frame: WeekFrame) -> Diagram:
         Segments(upper.corners(school.avoided & (week == FREE), min(2, down / 4))[:, [0, 3, 2, 1]], colour="faint"),
         upper.outlines(school.avoided & (week > FREE), "ink"),
         _dots(upper, gaps_in(week > FREE, school.per_day), hollow=False),
-        *upper.labels(week, school.classes, clashes),
         *lower.row_names(school.classes, left - 8),
         *lower.lessons((present > 0) * np.arange(1, classes + 1)[:, None], present > 1),
         _dots(lower, gaps_in(present > 0, school.per_day), hollow=True),
-        *lower.labels(taught_by[1:] * (present == 1), school.teachers, present > 1),
-        *lower.labels(present * (present > 1), [f"×{n + 1}" for n in range(present.max())], present > 1),
         *_key(max(min(left, width - 455), 6), lower.area[3] + BOTTOM / 2 + 1),
-        *([] if child is None else operator_marks(frame, child, stage, upper)),
     ]
+    if not frame.hurried:  # Hundreds of labels take longer to paint than all the rest.
+        marks += upper.labels(week, school.classes, clashes)
+        marks += lower.labels(taught_by[1:] * (present == 1), school.teachers, present > 1)
+        marks += lower.labels(present * (present > 1), [f"×{n + 1}" for n in range(present.max())], present > 1)
+    if child is not None:
+        marks += operator_marks(frame, child, stage, upper)
 
     def probe(x: float, y: float) -> str:
         if cell := upper.cell_at(x, y):

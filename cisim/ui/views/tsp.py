@@ -46,6 +46,14 @@ def _ends(xy: Floats, codes: Ints) -> Floats:
     return np.hstack([xy[codes // len(xy)], xy[codes % len(xy)]])
 
 
+def _open_sides(xy: Floats, tour: Array) -> Floats:
+    """For each city, the direction that lies furthest from both of its roads. Its name goes there."""
+    angles = np.zeros(len(xy))
+    back, on = (np.arctan2(*(xy[np.roll(tour, by)] - xy[tour]).T[::-1]) for by in (1, -1))
+    angles[tour] = (back + on) / 2 + np.pi * (np.abs(back - on) < np.pi)
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
 def tour_map(frame: TspFrame) -> Figure:
     model, state = frame.model, frame.state
     plane, xy = Plane(model.data, frame.size, frame.window, None, False), model.data.X
@@ -67,9 +75,10 @@ def tour_map(frame: TspFrame) -> Figure:
     if model.n <= MOST_NAMED and frame.size[0] > 400:
         pixels = xy / np.ptp(plane.window, axis=1) * frame.size
         alone = (np.abs(pixels[:, None] - pixels).max(axis=2) < 14).sum(axis=1) == 1
+        sides = (_open_sides(pixels, tour) * (1, -1)).tolist()
         marks += [
-            Text(x, y, name, (0, 1), (5, -3), size=11, colour="muted", room=80)
-            for (x, y), name, has_room in zip(xy.tolist(), model.names(), alone, strict=True)
+            Text(x, y, name, ((1 - dx) / 2, (1 - dy) / 2), (8 * dx, 6 * dy), size=11, colour="muted", room=80)
+            for (x, y), (dx, dy), name, has_room in zip(xy.tolist(), sides, model.names(), alone, strict=True)
             if has_room
         ]
     explicit = model.params.distance == "matrix"
@@ -114,7 +123,7 @@ def _stages(frame: TspFrame, row: int, box: Box) -> list[Mark]:
         marks.append(Text(x, y + 1, stage.title, (0, 0), size=11, bold=True, colour=colour))
         result = "no tour" if missed else num(length)
         marks.append(Text(x + dx - 10, y + 1, result, (1, 0), size=11, colour="bad" if missed else "muted"))
-        marks += lineage.strip(model, stage, (x, y + dy - 13, dx - 10, 8 if dx < 150 else 11))
+        marks += lineage.strip(frame, stage, (x, y + dy - 14, dx - 10, 8 if dx < 150 and model.n > 12 else 11))
     key: list[tuple[str, Colour]] = [("— of its parent", OWN), ("— of the mate", MATE), ("— of neither", "ink")]
     key += [("× city missed", "bad")] if model.constrained else []
     x, y = left + 2 * dx + 6, top + 1.5 * dy - 8 * len(key)
