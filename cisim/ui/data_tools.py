@@ -125,6 +125,8 @@ def _add(brush: Brush, xy: Floats, label: Label | None) -> Change:
         X, plotted = brush.place(xy, None)
         if data.y is None or plotted is not None:
             return data.with_rows(X, plotted)
+        if label is None and data.names_rows:
+            return data.with_rows(X, data.unused_names(len(X)))
         if label is not None:
             return data.with_rows(X, [label] * len(X))
         if len(data) == 0 and data.has_classes:
