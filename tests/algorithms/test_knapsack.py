@@ -145,7 +145,8 @@ def test_the_lessons_show_what_they_claim():
     assert records["elimination"].best[-1] == records["constant-penalty"].best[-1] == 0
     assert records["decoder"].feasible.min() == records["random-repair"].feasible.min() == 1
     assert records["greedy-repair"].best[-1] == run.metrics["best"] == run.metrics["optimum"]
-    trap = cisim.load("ga-knapsack-decoder").finish()
-    assert trap.metrics["optimum"] == 220
+    trap = cisim.load("ga-knapsack-decoder")
+    assert trap.metrics["best"] == 190
+    assert trap.finish().metrics["best"] == trap.metrics["optimum"] == 220
     by_ratio = ordinal.encode(np.argsort(trap.data.X[:, 0] / trap.data.X[:, 1])[None].astype(np.int32))
     assert trap.engine.algorithm.evaluate(by_ratio)[0][0] == 190

@@ -145,6 +145,8 @@ def test_the_lessons_show_what_they_claim():
     assert binary.curves["feasible"][0] == 1 and binary.curves["feasible"][1] < 1 / 3 < binary.curves["feasible"][-1]
     assert binary.metrics["best"] > 2 * plain
     assert cisim.load("ga-tsp-ordinal").finish().metrics["best"] > 1.4 * plain
-    assert "OX fills in" in cisim.load("ga-tsp-order").step(2).explain()
+    first_crossing = cisim.load("ga-tsp-order").step(2).explain()
+    for line in ("2 1 | 4 6 | 7 3 8 5   parent", "5 7 | 1 2 | 3 4 6 8   mate", "1 2 | 4 6 | 3 8 5 7   child"):
+        assert line in first_crossing
     helped = cisim.load("ga-tsp-2-opt").finish().metrics["best"]
     assert cisim.start("ga-tsp", "100-cities").finish().metrics["best"] > 1.4 * helped

@@ -66,7 +66,8 @@ def _judging(model: Knapsack, genes: Array) -> tuple[str, ...]:
 
 def _opening(model: Knapsack, state: LineageState) -> Phase:
     how = "Each is an order in which to try the items" if model.decodes else "A 1 packs an item"
-    fit = f"{state.repaired.sum()} had to be repaired" if model.repairs else f"{(state.violation == 0).sum()} fit"
+    valid = (state.violation == 0).sum()
+    fit = f"{state.repaired.sum()} had to be repaired" if model.repairs else f"{valid} of the sacks are valid"
     sentence = (
         f"{len(state.score)} random chromosomes choose among {count(model.m, 'item')} for a sack that holds "
         f"{num(model.capacity, 7)}. {how}; {fit}. This is number 1."
