@@ -103,8 +103,8 @@ class Tab(QWidget):
         gap = theme.GAP - 2
         self._slots = {name: widgets.holder(widgets.column(place)) for name, place in self.places.items()}
         middle = widgets.row(side, self._slots["main"], gap=gap)
-        left = widgets.column(self.notes, self.alert, self.activity, middle, self.narration, gap=gap)
-        left.setStretch(3, 1)
+        left = widgets.column(self.alert, self.activity, middle, self.narration, gap=gap)
+        left.setStretch(2, 1)
         self.stack, self.columns = QSplitter(Qt.Orientation.Vertical), QSplitter()
         for splitter, parts, sizes in (
             (self.stack, (self._slots["upper"], self._slots["lower"]), [4400, 5600]),
@@ -115,7 +115,9 @@ class Tab(QWidget):
             for part in parts:
                 splitter.addWidget(part)
             splitter.setSizes(sizes)
-        self.setLayout(widgets.column(self.columns, self.transport, margin=gap, gap=gap))
+        whole = widgets.column(self.notes, self.columns, self.transport, margin=gap, gap=gap)
+        whole.setStretch(1, 1)
+        self.setLayout(whole)
         self.enlarge("main")
 
     def _load(self, opening: Callable[[], Opening], cold: bool) -> None:

@@ -300,6 +300,7 @@ class Inference(Algorithm[InferenceParams, InferenceState]):
         """A state follows from its position, so that is checked in full."""
         if not (super().accepts(state) and 0 <= state.position <= len(self.system.rules) + 4):
             return False
-        expected = self.carry(self, state)
+        expected = self.start()
+        self.advance(expected, state.position)
         arrays = [(value, getattr(state, name)) for name, value in vars(expected).items() if np.ndim(value)]
         return state.stop == expected.stop and all(np.allclose(a, b, rtol=1e-6, atol=1e-9) for a, b in arrays)

@@ -144,7 +144,7 @@ class Search:
             f"Box {J + 1} grows {how}.",
             f"w ← A∧w = {vec(self.A, 3, 4)} ∧ {vec(old, 3, 4)}" if beta == 1 else rule,
             f"w = {vec(new, most=8)}",
-            f"|R| = n − |w| grows from {num(round(art.sizes(old)[()], 12))} to {num(art.sizes(new)[()])}",
+            f"|R| = n − |w| grows from {num(round(float(art.sizes(old)), 12))} to {num(float(art.sizes(new)))}",
             applied=True,
         )
 

@@ -175,8 +175,8 @@ class Knn(Supervised[KnnParams, KnnState]):
 
     @cached_property
     def answer(self) -> Floats:
-        rows, distances = (part[None, : self.params.k] for part in self.ranking)
-        return self.combine(Neighbours(rows, distances)).ravel()
+        (rows, distances), k = self.ranking, self.params.k
+        return self.combine(Neighbours(rows[None, :k], distances[None, :k])).ravel()
 
     def tally(self, taken: int) -> Floats:
         """Each class's votes from the first `taken` neighbours."""
