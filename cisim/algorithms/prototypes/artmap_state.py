@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from cisim.algorithms.prototypes.art_params import beta_param, choice_param, vigilance_param
 from cisim.aliases import Floats, Ints
 from cisim.core.algorithm import State
 from cisim.core.params import Order, Params, order_param, param, test_fraction_param
@@ -14,25 +15,8 @@ MOST_EPOCHS = 10_000
 
 
 class ArtmapParams(Params):
-    vigilance: float = param(
-        0.0,
-        "Vigilance ρ",
-        "The least match that ART_a accepts. No box grows beyond |R| = (1 − ρ)·n, so a higher ρ gives smaller boxes.",
-        low=0,
-        high=1,
-        mid_run=True,
-        slider=(0, 1),
-    )
-    beta: float = param(
-        1.0,
-        "Rate β",
-        "At 1 a box grows to the sample at once (fast learning). Below 1 it grows part of the way, while a new box "
-        "still starts on its sample (fast commit, slow recode).",
-        low=0,
-        high=1,
-        mid_run=True,
-        slider=(0, 1),
-    )
+    vigilance: float = vigilance_param(0.0)
+    beta: float = beta_param()
     epochs: int = param(
         20,
         "Epochs",
@@ -66,16 +50,7 @@ class ArtmapParams(Params):
         slider=(0, 1),
         when={"task": ("auto", "regression")},
     )
-    choice: float = param(
-        0.001,
-        "Choice α",
-        "Among boxes that hold the sample, α > 0 makes the smallest win. A large α favours small boxes further away.",
-        low=1e-9,
-        high=1e6,
-        mid_run=True,
-        more=True,
-        slider=(0.001, 10),
-    )
+    choice: float = choice_param(more=True)
     delta: float = param(
         0.001,
         "Tracking δ",

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from cisim.algorithms.prototypes import art
 from cisim.algorithms.prototypes import fuzzy_art_story as story
+from cisim.algorithms.prototypes.art_params import beta_param, choice_param, vigilance_param
 from cisim.algorithms.prototypes.art_story import CODE
 from cisim.aliases import Array, Bools, Floats, Ints, Progress, silent
 from cisim.core.algorithm import Curve, State, within
@@ -30,35 +31,9 @@ SWEPT = 1000  # The sweep over ρ sees no more samples, since near ρ = 1 its wo
 
 
 class FuzzyArtParams(Params):
-    vigilance: float = param(
-        0.72,
-        "Vigilance ρ",
-        "The least match that a category must have. No box grows beyond |R| = (1 − ρ)·n, so a higher ρ gives more, "
-        "and smaller, boxes. Boxes that exist already stay.",
-        low=0,
-        high=1,
-        mid_run=True,
-        slider=(0, 1),
-    )
-    beta: float = param(
-        1.0,
-        "Rate β",
-        "At 1 a box grows to the sample at once (fast learning). Below 1 it grows part of the way, while a new box "
-        "still starts on its sample (fast commit, slow recode).",
-        low=0,
-        high=1,
-        mid_run=True,
-        slider=(0, 1),
-    )
-    choice: float = param(
-        0.001,
-        "Choice α",
-        "Among boxes that hold the sample, α > 0 makes the smallest win. A large α favours small boxes further away.",
-        low=1e-9,
-        high=1e6,
-        mid_run=True,
-        slider=(0.001, 10),
-    )
+    vigilance: float = vigilance_param(0.72)
+    beta: float = beta_param()
+    choice: float = choice_param()
     epochs: int = param(
         20,
         "Epochs",
