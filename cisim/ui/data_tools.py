@@ -39,7 +39,9 @@ class DataTools(QWidget):
         self.data: Dataset | None = None
         self._labels: list[Label] = []
         self._spray = np.random.default_rng()
-        self.classes = widgets.Choice("Class to paint", "The class of the points that Point and Brush add", characters=9)
+        self.classes = widgets.Choice(
+            "Class to paint", "The class of the points that Point and Brush add", characters=9
+        )
         self.classes.activated.connect(self._class_chosen)
         self.buttons = {name: widgets.tool(name, TIPS[name], lambda: None, name.lower()) for name in TIPS}
         group = QButtonGroup(self)

@@ -1,5 +1,7 @@
 """Rewinding a run of a million steps: the worst seek, and the memory that its history takes."""
 
+import time
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -12,6 +14,7 @@ STEPS = 1_000_000
 SEEK_GOAL = 0.1
 BYTES_GOAL = 256e6
 SEEKS = 40
+PATIENCE = 120  # Seconds for one run. A slower algorithm is measured on the steps that it reached.
 
 # For algorithms that would converge on their own example long before the millionth step.
 HARDER_DATA = {"perceptron": "moons", "fuzzy-artmap": "circle-in-square:size=1000000"}
@@ -21,7 +24,9 @@ SETTINGS = {"fuzzy-artmap": {"test_fraction": 0}}
 def long_run(id, steps):
     declared = specs(find(id).Parameters)
     limits = {name: int(declared[name].high) for name in ("epochs", "generations", "iterations") if name in declared}
-    return cisim.start(id, HARDER_DATA.get(id), **limits | SETTINGS.get(id, {})).step(steps)
+    run = cisim.start(id, HARDER_DATA.get(id), **limits | SETTINGS.get(id, {}))
+    run.engine.seek(steps, time.perf_counter() + PATIENCE)
+    return run
 
 
 def history_bytes(history):
@@ -44,14 +49,15 @@ def report(steps=STEPS):
         long_run(id, 2)  # Compiling would count as work, and upset the spacing of checkpoints.
         with threadpool_limits(1):
             run = long_run(id, steps)
-            if run.position < steps:
+            if run.position < steps and run.stop_reason:
                 short.append(f"{id} ({run.position:,} steps)")
                 continue
+            reached = run.position
             size, seek = history_bytes(run.engine.history), worst_seek(run)
         goal = f"{duration(SEEK_GOAL)}, {BYTES_GOAL / 1e6:g} MB"
         row(
             id,
-            f"{steps:,}",
+            f"{reached:,}",
             duration(seek),
             f"{size / 1e6:.1f} MB",
             goal,
