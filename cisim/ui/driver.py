@@ -21,9 +21,9 @@ Command = Callable[[Session], object]
 Turn = tuple[list[Problem], Snapshot, dict[object, Any]]
 """The commands that were refused, the snapshot, and the studies that its panels asked for."""
 
-FRAME = 0.014
+FRAME = 0.012
 """Seconds between frames: a little under a screen's 1/60, so that timers' jitter costs no frame."""
-TRAINING = 0.011
+TRAINING = 0.007
 """Seconds of each frame for training, less what its pictures are expected to take."""
 LEAST_TRAINING = 0.002
 SEEKING = 0.022
