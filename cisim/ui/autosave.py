@@ -31,7 +31,11 @@ class Autosave(QObject):
         return snapshot.version, snapshot.unsaved, tab.path, where, tab.arrangement()
 
     def _changed(self) -> None:
-        if self._kept is None and self._tab.snapshot and not self._tab.snapshot.unsaved:
+        if (
+            self._kept is None
+            and self._tab.snapshot
+            and not (self._tab.snapshot.unsaved or self._tab.snapshot.position)
+        ):
             self._kept = self._mark()  # An untouched example is not kept, so a later release can bring a better one.
         elif not self._timer.isActive():
             self._timer.start()

@@ -252,6 +252,7 @@ class MarkPainter:
             # Viewers of SVG and PDF smooth a small image whatever the file asks.
             image = image.scaled((target.size() * 2).toSize().boundedTo(image.size() * 64))
         self.painter.save()
+        self.painter.setBrush(_NO_BRUSH)  # In a PDF, Qt gives an image the opacity of the last brush.
         self.painter.setOpacity(mark.alpha)
         self.painter.setRenderHint(_ANTIALIASING, False)
         self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)

@@ -86,7 +86,7 @@ def neighbours(frame: KnnFrame) -> Figure:
 
 def _decision_map(frame: KnnFrame, plane: Plane) -> list[Mark]:
     model = frame.model
-    cell = float(np.clip(np.sqrt(np.prod(frame.size) * model.effort(model.params.k) / MAP_WORK), 4, 80))
+    cell = float(np.clip(np.sqrt(np.prod(frame.size) * model.effort(model.params.k) / MAP_WORK), 6, 80))
     key = ("map", model.settings, plane.window, frame.size, str(frame.options.get("axes")))
     if model.classifies:
         return model.remember(key, lambda: _class_map(frame, plane, cell))
