@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -171,10 +170,9 @@ def _experiment(file: _File, kind: type[AnyAlgorithm]) -> Experiment:
     if kind.takes is None and data is not None:
         raise Problem(f"It holds data, which {file.algorithm} does not take.")
     first = Setup(kind.Parameters.parse(file.parameters), data, file.seed)
-    experiment = Experiment(file.algorithm, kind, first, None, title=file.title, notes=file.notes)
     if file.history is None:
         return Experiment.begin(file.algorithm, kind, first, file.title, file.notes)
-    return replace(experiment, run=_run(file.history, kind, first))
+    return Experiment(file.algorithm, kind, first, _run(file.history, kind, first), title=file.title, notes=file.notes)
 
 
 def _data(stored: _Data | str | None) -> Dataset | None:
